@@ -1,0 +1,65 @@
+# Finds the CUDA toolkit. FindCUDAToolkit would insist on nvcc and the CUDA runtime, and the library needs neither.
+#
+#   RILL_CUDA               AUTO, ON or OFF in the cache; ON or OFF from here on
+#   rill_cuda_headers       the include path alone: the driver and NVRTC are loaded at run time, never linked
+#   RILL_CUDA_LIBRARY_DIR   the folder that holds NVRTC; empty if there is none
+#   RILL_NVCC               whether the CUDA language is enabled, for the benchmarks' baselines
+
+set(RILL_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO (if the toolkit's headers are found), ON or OFF")
+set_property(CACHE RILL_CUDA PROPERTY STRINGS AUTO ON OFF)
+set(RILL_CUDA_LIBRARY_DIR "")
+
+set(cuda_remedy "Install version 12 or later of NVIDIA's CUDA toolkit (the packages cuda-cudart-dev-<version> and \
+cuda-nvrtc-dev-<version> of NVIDIA's apt repository are enough, as is your distribution's nvidia-cuda-dev). If it is \
+in an unusual place, set CUDAToolkit_ROOT to its folder.")
+
+if(RILL_CUDA)
+  find_program(RILL_NVCC_PROGRAM nvcc)
+  cmake_path(GET RILL_NVCC_PROGRAM PARENT_PATH nvcc_folder)
+  cmake_path(GET nvcc_folder PARENT_PATH nvcc_root)
+  set(cuda_roots ${CUDAToolkit_ROOT} $ENV{CUDAToolkit_ROOT} $ENV{CUDA_PATH} $ENV{CUDA_HOME} ${nvcc_root})
+  find_path(RILL_CUDA_INCLUDE_DIR nvrtc.h HINTS ${cuda_roots} PATHS /usr/local/cuda /opt/cuda PATH_SUFFIXES include)
+  mark_as_advanced(RILL_NVCC_PROGRAM RILL_CUDA_INCLUDE_DIR)
+
+  if(EXISTS "${RILL_CUDA_INCLUDE_DIR}/cuda.h")
+    set(RILL_CUDA ON)
+    add_library(rill_cuda_headers INTERFACE)
+    target_include_directories(rill_cuda_headers SYSTEM INTERFACE "${RILL_CUDA_INCLUDE_DIR}")
+    find_library(RILL_NVRTC_LIBRARY NAMES nvrtc libnvrtc.so.13 libnvrtc.so.12 NAMES_PER_DIR
+                 HINTS "${RILL_CUDA_INCLUDE_DIR}/.." PATH_SUFFIXES lib64 lib)
+    mark_as_advanced(RILL_NVRTC_LIBRARY)
+    cmake_path(GET RILL_NVRTC_LIBRARY PARENT_PATH RILL_CUDA_LIBRARY_DIR)
+    set(cuda_gap "the NVRTC library was not found")
+  elseif(RILL_CUDA STREQUAL "AUTO")
+    set(RILL_CUDA OFF)
+    set(cuda_gap "cuda.h and nvrtc.h were not found")
+  else()
+    message(FATAL_ERROR "RILL_CUDA is ${RILL_CUDA}, but cuda.h and nvrtc.h were not found. ${cuda_remedy}")
+  endif()
+
+  # The second path is the driver under WSL, which has no /dev/nvidiactl.
+  if(NOT RILL_CUDA_LIBRARY_DIR AND (EXISTS /dev/nvidiactl OR EXISTS /usr/lib/wsl/lib/libcuda.so.1))
+    message(WARNING "This machine has an NVIDIA GPU, but Rill cannot use it: ${cuda_gap}. ${cuda_remedy}")
+  endif()
+else()
+  set(cuda_gap "RILL_CUDA is OFF")
+endif()
+
+rill_report("CUDA back end" "${RILL_CUDA}" "headers in ${RILL_CUDA_INCLUDE_DIR}" "${cuda_gap}")
+rill_report("NVRTC" "${RILL_CUDA_LIBRARY_DIR}" "in ${RILL_CUDA_LIBRARY_DIR}" "${cuda_gap}")
+
+set(RILL_NVCC OFF)
+if(RILL_BUILD_BENCH)
+  if(RILL_CUDA)
+    include(CheckLanguage)
+    check_language(CUDA)
+    set(cuda_gap "no working nvcc; put it on PATH or set CUDACXX")
+  endif()
+  if(RILL_CUDA AND CMAKE_CUDA_COMPILER)
+    set(CMAKE_CUDA_ARCHITECTURES 90 CACHE STRING "GPU architectures of the benchmarks' baselines")
+    enable_language(CUDA)
+    set(CMAKE_CUDA_STANDARD 17)  # CMake knows nvcc's C++20 flag only from 3.25.2.
+    set(RILL_NVCC ON)
+  endif()
+  rill_report("CUDA baselines" "${RILL_NVCC}" "CMAKE_CUDA_ARCHITECTURES is ${CMAKE_CUDA_ARCHITECTURES}" "${cuda_gap}")
+endif()

@@ -1,0 +1,18 @@
+# Makes the target `rill` a product: its version, and the package for find_package(Rill).
+# The library is shared and all of its dependencies are private, so the package has nothing to find.
+
+include(CMakePackageConfigHelpers)
+
+# Before 1.0, each minor version may break the interface.
+set_target_properties(rill PROPERTIES
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+write_basic_package_version_file("${PROJECT_BINARY_DIR}/RillConfigVersion.cmake" COMPATIBILITY SameMinorVersion)
+target_compile_features(rill PUBLIC cxx_std_20)
+
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/Rill")
+install(TARGETS rill EXPORT Rill INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/rill" TYPE INCLUDE)
+install(EXPORT Rill NAMESPACE rill:: FILE RillConfig.cmake DESTINATION "${package_dir}")
+install(FILES "${PROJECT_BINARY_DIR}/RillConfigVersion.cmake" DESTINATION "${package_dir}")
+install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" TYPE DOC)

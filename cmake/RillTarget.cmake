@@ -1,0 +1,38 @@
+# Gives one of Rill's own targets the project's warnings and sanitizers. Nothing here reaches the target's users.
+function(rill_configure_target target)
+  # Options are structs filled by designated initialisers, which leave most fields out on purpose.
+  set(flags -Wall -Wextra -Wpedantic -Wcast-qual -Wformat=2 -Wimplicit-fallthrough -Wnon-virtual-dtor
+            -Wold-style-cast -Woverloaded-virtual -Wundef -Wno-missing-field-initializers)
+
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    list(APPEND flags -Wshadow=local -Wduplicated-cond -Wlogical-op)
+    if(CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
+      list(APPEND flags -Wno-restrict)  # Fires inside std::string: GCC bug 105329.
+    endif()
+    if(RILL_SANITIZE)
+      list(APPEND flags -Wno-maybe-uninitialized)  # Instrumentation defeats this analysis.
+    endif()
+  else()
+    list(APPEND flags -Wshadow)
+  endif()
+
+  if(RILL_WERROR)
+    list(APPEND flags -Werror)
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--Werror=all-warnings>")
+  endif()
+
+  if(RILL_SANITIZE)
+    list(APPEND flags -fsanitize=${RILL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    target_link_options(${target} PRIVATE -fsanitize=${RILL_SANITIZE})
+  endif()
+
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${flags}>")
+endfunction()
+
+# Precompiles the common standard headers, and any others given, for a target of many files. Parsing them is most of
+# the time that a small file takes. The lint preset switches this off, so a missing #include is still caught.
+function(rill_precompile_headers target)
+  target_precompile_headers(${target} PRIVATE
+    <algorithm> <atomic> <chrono> <condition_variable> <filesystem> <functional> <memory> <mutex> <optional> <span>
+    <string> <thread> <unordered_map> <variant> <vector> ${ARGN})
+endfunction()

@@ -1,0 +1,25 @@
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+set(RILL_TEST_CACHE_DIR "${PROJECT_BINARY_DIR}/kernel-cache" CACHE PATH "Where the tests keep compiled kernels")
+
+add_library(rill_sanitizer_defaults OBJECT support/sanitizer_defaults.cpp)
+rill_configure_target(rill_sanitizer_defaults)
+
+# Builds the GoogleTest program `name`, which may include from src/ and tests/. CTest runs each case in a process of its
+# own, so that a skip, a crash or a hang is reported against that case alone.
+function(rill_add_test name)
+  add_executable(${name} ${ARGN})
+  rill_configure_target(${name})
+  rill_precompile_headers(${name} <gmock/gmock.h> <gtest/gtest.h>)
+  target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/tests")
+  # The library's internal headers include those of its private dependencies.
+  target_link_libraries(${name} PRIVATE
+    rill::rill rill_sanitizer_defaults GTest::gmock_main Boost::headers fmt::fmt Threads::Threads)
+  # Optimising GoogleTest's macros takes longer than running them.
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+                       PROPERTIES ENVIRONMENT "RILL_CACHE_DIR=${RILL_TEST_CACHE_DIR}")
+endfunction()
+
+add_subdirectory(unit)

@@ -1,0 +1,18 @@
+// The sanitizers read these at start-up, so a test program behaves the same under CTest and when run by hand.
+
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+
+// Tests ask for more memory than there is, and the CUDA driver maps memory into ASan's shadow gap.
+const char* __asan_default_options() { return "allocator_may_return_null=1:protect_shadow_gap=0"; }
+
+const char* __ubsan_default_options() { return "print_stacktrace=1"; }
+
+const char* __tsan_default_options() { return "allocator_may_return_null=1:halt_on_error=1:second_deadlock_stack=1"; }
+
+// The system's oneTBB is not instrumented, so TSan misses the order that it gives to tasks. This hides every race that
+// has one side inside a TBB task, real ones too.
+const char* __tsan_default_suppressions() { return "race:tbb::detail::\n"; }
+
+}  // extern "C"
+// NOLINTEND(readability-identifier-naming)
