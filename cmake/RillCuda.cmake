@@ -1,13 +1,14 @@
 # Finds the CUDA toolkit. FindCUDAToolkit would insist on nvcc and the CUDA runtime, and the library needs neither.
 #
 #   RILL_CUDA               AUTO, ON or OFF in the cache; ON or OFF from here on
-#   rill_cuda_headers       the include path alone: the driver and NVRTC are loaded at run time, never linked
+#   rill_cuda_headers       the include path alone, if any: the driver and NVRTC are loaded at run time
 #   RILL_CUDA_LIBRARY_DIR   the folder that holds NVRTC; empty if there is none
 #   RILL_NVCC               whether the CUDA language is enabled, for the benchmarks' baselines
 
 set(RILL_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO (if the toolkit's headers are found), ON or OFF")
 set_property(CACHE RILL_CUDA PROPERTY STRINGS AUTO ON OFF)
 set(RILL_CUDA_LIBRARY_DIR "")
+add_library(rill_cuda_headers INTERFACE)
 
 set(cuda_remedy "Install version 12 or later of NVIDIA's CUDA toolkit (the packages cuda-cudart-dev-<version> and \
 cuda-nvrtc-dev-<version> of NVIDIA's apt repository are enough, as is your distribution's nvidia-cuda-dev). If it is \
@@ -23,7 +24,6 @@ if(RILL_CUDA)
 
   if(EXISTS "${RILL_CUDA_INCLUDE_DIR}/cuda.h")
     set(RILL_CUDA ON)
-    add_library(rill_cuda_headers INTERFACE)
     target_include_directories(rill_cuda_headers SYSTEM INTERFACE "${RILL_CUDA_INCLUDE_DIR}")
     find_library(RILL_NVRTC_LIBRARY NAMES nvrtc libnvrtc.so.13 libnvrtc.so.12 NAMES_PER_DIR
                  HINTS "${RILL_CUDA_INCLUDE_DIR}/.." PATH_SUFFIXES lib64 lib)

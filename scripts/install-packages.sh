@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# Installs whichever Debian or Ubuntu packages of the named groups are missing, and says which.
+set -euo pipefail
+
+declare -A groups=(
+  [library]="g++ cmake ninja-build libtbb-dev libfmt-dev libxxhash-dev libboost-dev"
+  [tests]="libgtest-dev libgmock-dev librapidcheck-dev libeigen3-dev libdlpack-dev"
+  [bench]="nlohmann-json3-dev libcli11-dev"
+  [format]="git clang-format"
+  [lint]="clang-tidy-19"
+)
+
+wanted=()
+for group in "$@"; do
+  read -ra packages <<<"${groups[$group]:?no such group; the groups are: ${!groups[*]}}"
+  wanted+=("${packages[@]}")
+done
+
+if ! command -v apt-get >/dev/null; then
+  echo "This system has no apt-get. Rill needs its equivalents of: ${wanted[*]}"
+  exit 0
+fi
+
+installed() {
+  local pattern=$1
+  # Any version of Boost will do, and each version's package conflicts with the others.
+  if [[ $pattern == libboost-dev ]]; then pattern='libboost1.*[0-9]-dev'; fi
+  [[ $(dpkg-query --show --showformat='<${db:Status-Status}>' "$pattern" 2>/dev/null) == *'<installed>'* ]]
+}
+
+missing=()
+for package in "${wanted[@]}"; do
+  installed "$package" || missing+=("$package")
+done
+((${#missing[@]} > 0)) || exit 0
+
+echo "Installing missing packages: ${missing[*]}"
+apt=(env DEBIAN_FRONTEND=noninteractive apt-get --quiet --option DPkg::Lock::Timeout=120)
+((EUID == 0)) || apt=(sudo "${apt[@]}")
+"${apt[@]}" update
+"${apt[@]}" install --yes --no-install-recommends --no-remove "${missing[@]}"

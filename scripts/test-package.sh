@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Builds and runs tests/package against Rill in each of the three ways that a user can take it.
+# Usage: test-package.sh BUILD_FOLDER, where BUILD_FOLDER holds a finished build to install from.
+set -euo pipefail
+
+build=$(realpath "${1:?usage: test-package.sh BUILD_FOLDER}")
+root=$(realpath "$(dirname "$0")/..")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+export RILL_CACHE_DIR=$work/kernel-cache
+
+consume() {
+  local way=$1 folder=$work/$2
+  echo "Taking Rill by $way"
+  cmake -S "$root/tests/package" -B "$folder" -G Ninja --log-level=WARNING -DWAY="$way" "${@:3}"
+  cmake --build "$folder"
+  "$folder/consumer"
+}
+
+# Moving the installed tree shows that it holds no absolute path to itself.
+cmake --install "$build" --prefix "$work/staging" >/dev/null
+mv "$work/staging" "$work/prefix"
+consume find_package installed -DCMAKE_PREFIX_PATH="$work/prefix"
+
+# These two share a folder, so that the library is compiled once. They also cover the build with no CUDA toolkit.
+consume add_subdirectory embedded -DRILL_CUDA=OFF -DRILL_WERROR=ON
+consume FetchContent embedded
