@@ -11,8 +11,8 @@ set(RILL_CUDA_LIBRARY_DIR "")
 add_library(rill_cuda_headers INTERFACE)
 
 set(cuda_remedy "Install version 12 or later of NVIDIA's CUDA toolkit (the packages cuda-cudart-dev-<version> and \
-cuda-nvrtc-dev-<version> of NVIDIA's apt repository are enough, as is your distribution's nvidia-cuda-dev). If it is \
-in an unusual place, set CUDAToolkit_ROOT to its folder.")
+cuda-nvrtc-dev-<version> of NVIDIA's apt repository are enough). If it is in an unusual place, set \
+CUDAToolkit_ROOT to its folder.")
 
 if(RILL_CUDA)
   find_program(RILL_NVCC_PROGRAM nvcc)

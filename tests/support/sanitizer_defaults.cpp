@@ -11,7 +11,8 @@ const char* __ubsan_default_options() { return "print_stacktrace=1"; }
 const char* __tsan_default_options() { return "allocator_may_return_null=1:halt_on_error=1:second_deadlock_stack=1"; }
 
 // The system's oneTBB is not instrumented, so TSan misses the order that it gives to tasks. This hides every race that
-// has one side inside a TBB task, real ones too.
+// has one side inside a TBB task, real ones too. Each hidden report still costs about a millisecond, so a task
+// should not loop over an array in instrumented code.
 const char* __tsan_default_suppressions() { return "race:tbb::detail::\n"; }
 
 }  // extern "C"
