@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <iosfwd>
+#include <span>
+
+namespace rill {
+
+inline constexpr int max_rank = 6;
+
+/// The extents of an array, slowest axis first: `{rows, columns}`. `{}` has rank 0 and one element.
+class Shape {
+ public:
+  constexpr Shape() = default;
+
+  template <std::integral... Extent>
+  constexpr Shape(Extent... extents) : extents_{static_cast<std::int64_t>(extents)...}, rank_(sizeof...(Extent)) {
+    static_assert(sizeof...(Extent) <= max_rank, "Rill's arrays have at most 6 axes");
+  }
+
+  /// Throws ShapeError beyond max_rank.
+  explicit Shape(std::span<const std::int64_t> extents);
+
+  constexpr int rank() const noexcept { return rank_; }
+  constexpr std::int64_t operator[](int axis) const noexcept { return begin()[axis]; }
+  constexpr std::int64_t& operator[](int axis) noexcept { return *(extents_.data() + axis); }
+  constexpr const std::int64_t* begin() const noexcept { return extents_.data(); }
+  constexpr const std::int64_t* end() const noexcept { return begin() + rank_; }
+
+  /// The number of elements.
+  constexpr std::int64_t size() const noexcept {
+    std::int64_t product = 1;
+    for (const std::int64_t extent : *this) product *= extent;
+    return product;
+  }
+
+  friend constexpr bool operator==(const Shape&, const Shape&) = default;
+
+ private:
+  std::array<std::int64_t, max_rank> extents_{};
+  int rank_ = 0;
+};
+
+/// Prints `[2, 3]`.
+std::ostream& operator<<(std::ostream& out, const Shape& shape);
+
+/// The indices that an index kernel runs over: `Range{n}`, `Range{rows, columns}`. The last axis is the fastest.
+template <int Rank>
+class Range {
+ public:
+  template <std::integral... Extent>
+  constexpr explicit Range(Extent... extents) requires(sizeof...(Extent) == Rank) : shape_(extents...) {}
+
+  constexpr const Shape& shape() const noexcept { return shape_; }
+
+ private:
+  Shape shape_;
+};
+
+template <std::integral... Extent>
+Range(Extent...) -> Range<sizeof...(Extent)>;
+
+}  // namespace rill
