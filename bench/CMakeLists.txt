@@ -1,0 +1,81 @@
+# Benchmarks run in the order of these files. cpu-chain is last, as OpenMP's threads spin on after their work.
+set(benchmarks
+  launch/chains.cpp
+  launch/dag.cpp
+  launch/drift.cpp
+  launch/irregular.cpp
+  multigrid/multigrid.cpp
+  launch/memory.cpp
+  launch/cpu_chain.cpp)
+
+add_executable(rill-bench
+  ${benchmarks}
+  main.cpp
+  harness/comparison.cpp
+  harness/json_report.cpp
+  harness/registry.cpp
+  harness/row.cpp
+  harness/table.cpp
+  harness/values.cpp
+  multigrid/rill_side.cpp
+  program/contest.cpp
+  program/host_sides.cpp
+  program/rill_sides.cpp)
+rill_configure_target(rill-bench)
+rill_precompile_headers(rill-bench)
+target_include_directories(rill-bench PRIVATE .)
+target_link_libraries(rill-bench PRIVATE rill::rill CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+
+set(with_openmp OFF)
+if(RILL_SANITIZE MATCHES "thread")
+  set(openmp_gap "ThreadSanitizer cannot see its barriers")
+else()
+  find_package(OpenMP QUIET COMPONENTS CXX)
+  set(with_openmp ${OpenMP_CXX_FOUND})
+  set(openmp_gap "the compiler has no OpenMP")
+endif()
+if(with_openmp)
+  target_link_libraries(rill-bench PRIVATE OpenMP::OpenMP_CXX)
+endif()
+rill_report("OpenMP baseline" "${with_openmp}" "${OpenMP_CXX_FLAGS}" "${openmp_gap}")
+
+set(with_cudastf OFF)
+if(RILL_NVCC)
+  # The static runtime loads the driver on demand, so the program also starts where there is none.
+  find_package(CUDAToolkit REQUIRED)
+  add_library(rill_bench_cuda STATIC
+    gpu/select.cu
+    multigrid/cuda_sides.cu
+    program/cuda_kernels.cu
+    program/cuda_sides.cu)
+  rill_configure_target(rill_bench_cuda)
+  set_target_properties(rill_bench_cuda rill-bench PROPERTIES CUDA_RUNTIME_LIBRARY None)
+  target_include_directories(rill_bench_cuda PRIVATE .)
+  target_compile_definitions(rill_bench_cuda PRIVATE RILL_BENCH_CUDA=1)
+  target_compile_options(rill_bench_cuda PRIVATE --extended-lambda --expt-relaxed-constexpr)
+  target_link_libraries(rill_bench_cuda PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
+  target_link_libraries(rill-bench PRIVATE rill_bench_cuda)
+
+  find_path(RILL_CUDASTF_INCLUDE_DIR cuda/experimental/stf.cuh PATH_SUFFIXES cccl DOC "CCCL's headers, with CUDASTF")
+  if(RILL_CUDASTF_INCLUDE_DIR)
+    set(with_cudastf ON)
+    target_sources(rill_bench_cuda PRIVATE program/cudastf_side.cu gpu/driver_forwarding.cu)
+    # Not a system folder, so that it comes before the toolkit's own CCCL, whose version differs.
+    set_source_files_properties(program/cudastf_side.cu PROPERTIES INCLUDE_DIRECTORIES "${RILL_CUDASTF_INCLUDE_DIR}")
+  endif()
+  rill_report("CUDASTF baseline" "${with_cudastf}" "headers in ${RILL_CUDASTF_INCLUDE_DIR}"
+              "not found; set RILL_CUDASTF_INCLUDE_DIR to the folder that holds cuda/experimental/stf.cuh")
+endif()
+target_compile_definitions(rill-bench PRIVATE
+  RILL_BENCH_CUDA=$<BOOL:${RILL_NVCC}> RILL_BENCH_CUDASTF=$<BOOL:${with_cudastf}>)
+
+if(RILL_BUILD_TESTS)
+  foreach(device IN ITEMS cpu sim)
+    add_test(NAME bench.smoke.${device}
+      COMMAND rill-bench --device ${device} --elements 100 --kernels 64 --launches 1280 --warmup 2 --repeats 3
+              --json smoke-${device}.json)
+    set_tests_properties(bench.smoke.${device} PROPERTIES
+      TIMEOUT 120
+      ENVIRONMENT "RILL_CACHE_DIR=${RILL_TEST_CACHE_DIR};OMP_NUM_THREADS=2")
+  endforeach()
+endif()

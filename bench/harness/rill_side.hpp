@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <rill/rill.hpp>
+#include <string>
+
+#include "harness/side.hpp"
+
+namespace bench {
+
+/// What all Rill sides share: a device, and its count of replayed Ops.
+class RillSide : public Side {
+ public:
+  explicit RillSide(const std::string& device) : device_(device) {}
+
+  std::optional<OpCounts> op_counts() override {
+    const auto statistics = device_.statistics();
+    return OpCounts{statistics.ops, statistics.replayed_ops};
+  }
+
+ protected:
+  [[nodiscard]] const rill::Device& device() const { return device_; }
+
+ private:
+  rill::Device device_;
+};
+
+}  // namespace bench

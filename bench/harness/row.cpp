@@ -1,0 +1,28 @@
+#include "harness/row.hpp"
+
+#include <exception>
+
+namespace bench {
+
+Row attempt(const std::string& side, const Options& options, const std::function<void(Row&)>& measure) {
+  Row row;
+  row.side = side;
+  try {
+    if (options.skips(side)) throw Unavailable("named by --skip");
+    measure(row);
+  } catch (const Unavailable& error) {
+    row.status = Status::skipped;
+    row.reason = error.what();
+  } catch (const std::exception& error) {
+    row.status = Status::failed;
+    row.reason = error.what();
+  }
+  return row;
+}
+
+std::optional<double> replayed_share(const std::optional<OpCounts>& before, const std::optional<OpCounts>& after) {
+  if (!before || !after || after->issued == before->issued) return std::nullopt;
+  return static_cast<double>(after->replayed - before->replayed) / static_cast<double>(after->issued - before->issued);
+}
+
+}  // namespace bench

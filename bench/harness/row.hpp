@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "harness/options.hpp"
+#include "harness/side.hpp"
+
+namespace bench {
+
+enum class Status { ok, skipped, failed };
+
+/// One side's figures: a line of the table, and an object of the JSON report.
+struct Row {
+  std::string side;
+  Status status = Status::ok;
+  std::string reason;  ///< Why it was skipped or failed.
+
+  std::optional<double> steady;    ///< In the benchmark's unit, as are the next two.
+  std::optional<double> first;     ///< The first pass, with all compiling, loading and capturing.
+  std::vector<double> passes;      ///< Every pass in order, warm-up included.
+  std::optional<double> spread;    ///< The steady state's interquartile range over its median.
+  std::optional<double> replayed;  ///< The share of the steady state's Ops that Rill replayed.
+
+  std::optional<double> speedup;  ///< This side's steady time over Rill's.
+  std::string target;
+  std::optional<bool> met;
+};
+
+using Sizes = std::vector<std::pair<std::string, std::int64_t>>;
+
+/// What one benchmark measured.
+struct Outcome {
+  std::string unit;
+  Sizes sizes;
+  std::vector<Row> rows;
+};
+
+/// Lets `measure` fill a row, unless the options skip that side. An exception ends up in the row's status and reason,
+/// so that the other sides go on.
+Row attempt(const std::string& side, const Options& options, const std::function<void(Row&)>& measure);
+
+/// The share of the Ops between two readings that were replayed. Empty for a baseline.
+std::optional<double> replayed_share(const std::optional<OpCounts>& before, const std::optional<OpCounts>& after);
+
+}  // namespace bench

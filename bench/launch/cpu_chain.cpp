@@ -1,0 +1,16 @@
+#include "harness/registry.hpp"
+#include "program/contest.hpp"
+
+namespace bench {
+namespace {
+
+Outcome run(const Options& options) {
+  Options on_cpu = options;
+  on_cpu.device = "cpu";
+  return Contest(chains(1, on_cpu), on_cpu).rill().openmp(Target::faster(5)).run();
+}
+
+const Registration cpu_chain("cpu-chain", "chain on all cores of the CPU, whatever --device says", run);
+
+}  // namespace
+}  // namespace bench
