@@ -22,7 +22,16 @@ function(rill_add_test name)
                        PROPERTIES ENVIRONMENT "RILL_CACHE_DIR=${RILL_TEST_CACHE_DIR}")
 endfunction()
 
+add_library(rill_test_support STATIC support/checks.cpp support/device_test.cpp)
+rill_configure_target(rill_test_support)
+target_include_directories(rill_test_support PUBLIC "${PROJECT_SOURCE_DIR}/tests")
+target_compile_definitions(rill_test_support PUBLIC RILL_SANITIZED=$<BOOL:${RILL_SANITIZE}>)
+target_compile_options(rill_test_support PRIVATE $<$<CONFIG:Release>:-O1>)
+target_link_libraries(rill_test_support PUBLIC rill::rill GTest::gtest)
+
 add_subdirectory(unit)
+add_subdirectory(conformance)
+add_subdirectory(random)
 
 # The package test is a project of its own. This target only gives clang-tidy a compile command for its source.
 add_library(rill_package_consumer OBJECT EXCLUDE_FROM_ALL package/consumer.cpp)

@@ -1,0 +1,16 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+rill_add_test(conformance_tests ${sources})
+target_link_libraries(conformance_tests PRIVATE rill_test_support)
+target_precompile_headers(conformance_tests PRIVATE <future> <rill/rill.hpp>)
+# The time goes into the library and the kernels, so optimising these files only slows the build.
+target_compile_options(conformance_tests PRIVATE -O0)
+
+# The suite starts these, and looks for them in its own folder.
+foreach(child first_program scenarios)
+  add_executable(conformance_${child} child/${child}.cpp)
+  rill_configure_target(conformance_${child})
+  target_include_directories(conformance_${child} PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+  target_link_libraries(conformance_${child} PRIVATE rill::rill rill_sanitizer_defaults Threads::Threads)
+  target_compile_options(conformance_${child} PRIVATE -O0)
+  add_dependencies(conformance_tests conformance_${child})
+endforeach()
