@@ -10,7 +10,7 @@ set_property(CACHE RILL_CUDA PROPERTY STRINGS AUTO ON OFF)
 set(RILL_CUDA_LIBRARY_DIR "")
 add_library(rill_cuda_headers INTERFACE)
 
-set(cuda_remedy "Install version 12 or later of NVIDIA's CUDA toolkit (the packages cuda-cudart-dev-<version> and \
+set(cuda_remedy "Install version 12.4 or later of NVIDIA's CUDA toolkit (the packages cuda-cudart-dev-<version> and \
 cuda-nvrtc-dev-<version> of NVIDIA's apt repository are enough). If it is in an unusual place, set \
 CUDAToolkit_ROOT to its folder.")
 
@@ -23,6 +23,10 @@ if(RILL_CUDA)
   mark_as_advanced(RILL_NVCC_PROGRAM RILL_CUDA_INCLUDE_DIR)
 
   if(EXISTS "${RILL_CUDA_INCLUDE_DIR}/cuda.h")
+    file(STRINGS "${RILL_CUDA_INCLUDE_DIR}/cuda.h" cuda_version REGEX "^#define CUDA_VERSION ")
+    string(REGEX MATCH "[0-9]+" cuda_version "${cuda_version}")
+  endif()
+  if(cuda_version GREATER_EQUAL 12040)
     set(RILL_CUDA ON)
     target_include_directories(rill_cuda_headers SYSTEM INTERFACE "${RILL_CUDA_INCLUDE_DIR}")
     find_library(RILL_NVRTC_LIBRARY NAMES nvrtc libnvrtc.so.13 libnvrtc.so.12 NAMES_PER_DIR
@@ -32,9 +36,9 @@ if(RILL_CUDA)
     set(cuda_gap "the NVRTC library was not found")
   elseif(RILL_CUDA STREQUAL "AUTO")
     set(RILL_CUDA OFF)
-    set(cuda_gap "cuda.h and nvrtc.h were not found")
+    set(cuda_gap "cuda.h and nvrtc.h of CUDA 12.4 or later were not found")
   else()
-    message(FATAL_ERROR "RILL_CUDA is ${RILL_CUDA}, but cuda.h and nvrtc.h were not found. ${cuda_remedy}")
+    message(FATAL_ERROR "RILL_CUDA is ${RILL_CUDA}, but cuda.h and nvrtc.h of CUDA 12.4 or later were not found. ${cuda_remedy}")
   endif()
 
   # The second path is the driver under WSL, which has no /dev/nvidiactl.

@@ -15,6 +15,8 @@ bool is_ready(const FutureState* state);
 void wait(const FutureState* state);
 /// Waits, and returns the value or throws the failure.
 void* wait_for_value(const FutureState* state);
+/// Whether another future has the same value.
+bool is_shared(const std::shared_ptr<FutureState>& state);
 
 /// The writing end of a future. Dropping it unfulfilled fails the future.
 class PromiseState;
@@ -54,7 +56,7 @@ class Future {
     if constexpr (!std::is_void_v<T>) {
       const auto state = std::move(state_);
       if constexpr (std::is_copy_constructible_v<T>) {
-        if (state.use_count() > 1) return *static_cast<const T*>(value);
+        if (detail::is_shared(state)) return *static_cast<const T*>(value);
       }
       return std::move(*static_cast<T*>(value));
     }

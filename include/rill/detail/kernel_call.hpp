@@ -83,7 +83,11 @@ class KernelInstance {
                   CallSite site) const;
 
  private:
-  const Function& function(std::span<const Parameter> parameters, const Argument* arguments, int index_rank) const;
+  const Function& function(std::span<const Parameter> parameters, const Argument* arguments, int index_rank) const {
+    const Function* known = function_.load(std::memory_order_acquire);
+    return known != nullptr ? *known : define(parameters, arguments, index_rank);
+  }
+  const Function& define(std::span<const Parameter> parameters, const Argument* arguments, int index_rank) const;
 
   const KernelText* text_;
   const char* (*spelling_)();

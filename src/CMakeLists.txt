@@ -1,0 +1,42 @@
+file(GLOB sources CONFIGURE_DEPENDS
+  array/*.cpp backend/*.cpp backend/cpu/*.cpp backend/sim/*.cpp base/*.cpp compile/*.cpp plan/*.cpp runtime/*.cpp)
+add_library(rill SHARED ${sources})
+add_library(rill::rill ALIAS rill)
+rill_configure_target(rill)
+target_include_directories(rill PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" PRIVATE .)
+target_link_libraries(rill PRIVATE Boost::headers fmt::fmt TBB::tbb Threads::Threads xxHash::xxhash ${CMAKE_DL_LIBS})
+
+# Calls inside the library are direct and can be inlined. Its threads outlive a dlclose, so it is never unloaded.
+target_compile_options(rill PRIVATE -fno-semantic-interposition)
+target_link_options(rill PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
+
+if(RILL_CUDA)
+  target_sources(rill PRIVATE backend/cuda/cuda.cpp backend/cuda/cuda_events.cpp backend/cuda/cuda_graph.cpp
+                              backend/cuda/driver.cpp backend/cuda/nvrtc.cpp)
+  target_link_libraries(rill PRIVATE rill_cuda_headers)
+  set_source_files_properties(backend/cuda/nvrtc.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+                              COMPILE_DEFINITIONS "RILL_CUDA_LIBRARY_DIR=\"${RILL_CUDA_LIBRARY_DIR}\"")
+else()
+  target_sources(rill PRIVATE backend/cuda/absent.cpp)
+endif()
+
+# Sets `variable` to the text of the files, less their comments, includes and include guards.
+function(rill_read_prelude variable)
+  set(all "")
+  foreach(path IN LISTS ARGN)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
+    file(READ "${path}" text)
+    string(REGEX REPLACE "(#pragma once|#include |//)[^\n]*" "" text "${text}")
+    cmake_path(GET path FILENAME name)
+    string(APPEND all "#line 1 \"rill/${name}\"\n${text}")
+  endforeach()
+  set(${variable} "${all}" PARENT_SCOPE)
+endfunction()
+
+set(public "${PROJECT_SOURCE_DIR}/include/rill")
+rill_read_prelude(common compile/prelude/std.hpp compile/prelude/cmath.hpp "${public}/view.hpp" "${public}/atomic.hpp"
+                  compile/prelude/arguments.hpp)
+rill_read_prelude(cpu compile/prelude/cpu.hpp)
+rill_read_prelude(cuda compile/prelude/cuda.hpp)
+configure_file(compile/prelude.cpp.in prelude.cpp @ONLY)
+target_sources(rill PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/prelude.cpp")

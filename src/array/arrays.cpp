@@ -1,0 +1,83 @@
+#include "array/arrays.hpp"
+
+#include <cstring>
+
+#include "runtime/process.hpp"
+
+namespace rill::detail {
+
+void set_contiguous_strides(Handle& array) {
+  std::int64_t stride = 1;
+  for (int axis = array.shape.rank() - 1; axis >= 0; --axis) {
+    array.stride(axis) = stride;
+    stride *= std::max<std::int64_t>(array.shape[axis], 1);
+  }
+}
+
+Handle new_array(Engine& engine, ElementType type, const Shape& shape) {
+  Handle array{.storage = Ref<Counted>(new Storage(engine, type, shape.size())), .shape = shape, .whole = true};
+  set_contiguous_strides(array);
+  return array;
+}
+
+std::int64_t checked_size(const Shape& shape, std::int64_t element_bytes, const Origin& origin) {
+  std::int64_t bytes = element_bytes;
+  for (const std::int64_t extent : shape) {
+    if (extent < 0) fail<ShapeError>(origin, "the shape {} has a negative extent", describe(shape));
+    if (extent > 0 && __builtin_mul_overflow(bytes, extent, &bytes)) {
+      fail<ShapeError>(origin, "the size of the shape {} overflows 63 bits", describe(shape));
+    }
+  }
+  return shape.size();
+}
+
+Handle checked_array(Engine& engine, ElementType type, const Shape& shape, const Origin& origin) {
+  check_may_queue(origin);
+  if (type.alignment_bytes > block_alignment_bytes) {
+    fail<Error>(origin, "the element type is aligned to {} bytes, but the most is {}", type.alignment_bytes, block_alignment_bytes);
+  }
+  const std::uint64_t size_bytes = checked_size(shape, type.size_bytes, origin) * type.size_bytes;
+  if (Pool& pool = engine.pool(Space::device); size_bytes > pool.limit_bytes()) {
+    fail<OutOfMemory>(origin, "{}", pool.describe_refusal(size_bytes));
+  }
+  return new_array(engine, type, shape);
+}
+
+Handle make_array(ElementType type, const Shape& shape, Device device, CallSite site) {
+  return checked_array(device.engine(), type, shape, {"a new array", site});
+}
+
+Handle make_array(ElementType type, const Shape& shape, const void* data, std::size_t count, Device device, CallSite site) {
+  const Origin origin{"array", site};
+  if (std::cmp_not_equal(count, checked_size(shape, type.size_bytes, origin))) {
+    fail<ShapeError>(origin, "{} values were given, but the shape {} has {}", count, describe(shape), shape.size());
+  }
+  Engine& engine = device.engine();
+  Handle array = checked_array(engine, type, shape, origin);
+  if (count == 0) return array;
+  Storage& storage = *Storage::of(array);
+  if (engine.backend().traits().own_memory) {
+    // If the upload found no memory later, these values would be lost.
+    engine.reserve(*storage.device, false, origin);
+    storage.host = engine.make_buffer(Space::host, storage.device->size_bytes());
+  }
+  Buffer& first = storage.host ? *storage.host : *storage.device;
+  std::memcpy(engine.reserve(first, true, origin), data, first.size_bytes());
+  return array;
+}
+
+Device device_of(const Handle& array) { return array.storage ? Device(Storage::of(array)->engine) : default_device(); }
+
+bool broadcasts_to(const Shape& from, const Shape& to) noexcept {
+  const int missing = to.rank() - from.rank();
+  for (int axis = 0; missing >= 0 && axis < from.rank(); ++axis) {
+    if (from[axis] != 1 && from[axis] != to[axis + missing]) return false;
+  }
+  return missing >= 0;
+}
+
+void CommonDevice::refuse(const Engine& other) const {
+  fail<DeviceError>(origin_, "the arrays are on {} and on {}; copy one with to()", engine_->name(), other.name());
+}
+
+}  // namespace rill::detail

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <rill/detail/handle.hpp>
+
+#include "runtime/storage.hpp"
+
+namespace rill::detail {
+
+/// A contiguous array with no memory yet. It checks nothing, and takes no lock.
+Handle new_array(Engine& engine, ElementType type, const Shape& shape);
+/// The same, for a shape that a user's call implies: it throws if the device could never hold it.
+Handle checked_array(Engine& engine, ElementType type, const Shape& shape, const Origin& origin);
+
+/// The number of elements. Throws ShapeError for a negative extent, or if that many of `element_bytes` overflow.
+std::int64_t checked_size(const Shape& shape, std::int64_t element_bytes, const Origin& origin);
+
+void set_contiguous_strides(Handle& array);
+
+/// Whether an array of shape `from` can be repeated to fill `to`, by NumPy's rules.
+bool broadcasts_to(const Shape& from, const Shape& to) noexcept;
+
+/// Finds the device of a call's arrays.
+class CommonDevice {
+ public:
+  explicit CommonDevice(const Origin& origin) : origin_(origin) {}
+
+  /// Throws DeviceError if it is on another device than those before.
+  void add(const Storage* storage) {
+    if (storage == nullptr || &storage->engine == engine_) return;
+    if (engine_ != nullptr) refuse(storage->engine);
+    engine_ = &storage->engine;
+  }
+
+  /// The default device if there were no arrays.
+  Engine& engine() const { return engine_ != nullptr ? *engine_ : default_device().engine(); }
+
+ private:
+  [[noreturn]] void refuse(const Engine& other) const;
+
+  const Origin& origin_;
+  Engine* engine_ = nullptr;
+};
+
+}  // namespace rill::detail

@@ -1,0 +1,141 @@
+#include "array/host_access.hpp"
+
+#include <algorithm>
+
+#include "array/arrays.hpp"
+#include "array/calls.hpp"
+#include "runtime/process.hpp"
+
+namespace rill::detail {
+namespace {
+
+bool has_own_memory(const Storage& storage) { return storage.engine.backend().traits().own_memory; }
+
+Handle layout_of(const Handle& array) { return {.offset = array.offset, .shape = array.shape, .strides = array.strides}; }
+
+}  // namespace
+
+void HostAccess::lock() {
+  check_may_queue(origin_);
+  for (const Entry& entry : arrays_) {
+    if (entry.mode == Mode::read || entry.array.shape.size() == 0) continue;
+    // If the upload found no memory later, what the task wrote would be lost.
+    const Storage& storage = *Storage::of(entry.array);
+    if (has_own_memory(storage)) storage.engine.reserve(*storage.device, false, origin_);
+  }
+  relock();
+  for (const Entry& entry : arrays_) {
+    if (entry.array.shape.size() > 0) recorder_for(*Storage::of(entry.array)).check(*Storage::of(entry.array), entry.mode);
+  }
+}
+
+void HostAccess::relock() {
+  boost::container::small_vector<Engine*, 2> engines;
+  for (const Entry& entry : arrays_) {
+    if (entry.array.shape.size() > 0) engines.push_back(&Storage::of(entry.array)->engine);
+  }
+  // All threads take the mutexes in one order.
+  std::sort(engines.begin(), engines.end(), std::less());
+  engines.erase(std::unique(engines.begin(), engines.end()), engines.end());
+  for (Engine* engine : engines) recorders_.emplace_back(*engine, origin_);
+}
+
+Recorder& HostAccess::recorder_for(const Storage& storage) {
+  return *std::ranges::find_if(recorders_, [&](const Recorder& recorder) { return &recorder.engine() == &storage.engine; });
+}
+
+/// Whether a copy of its own would hide writes from it or lose them: through another view, or in another part.
+bool HostAccess::must_share(const Entry& entry) const {
+  if (entry.mode != Mode::read && entry.array.part.partition != 0) return true;
+  return std::ranges::any_of(arrays_, [&](const Entry& other) {
+    return &other != &entry && other.array.storage.get() == entry.array.storage.get() && other.array.shape.size() > 0 &&
+           (entry.mode != Mode::read || other.mode != Mode::read) && may_overlap(region_of(entry.array), region_of(other.array));
+  });
+}
+
+std::vector<HostAccess::Placed> HostAccess::place(HostTask& task) {
+  for (const Entry& entry : arrays_) {
+    if (entry.array.shape.size() == 0 || entry.mode == Mode::read) continue;
+    Storage& storage = *Storage::of(entry.array);
+    if (has_own_memory(storage) && (must_share(entry) || region_of(entry.array).whole())) {
+      recorder_for(storage).move_to_host(storage, must_share(entry) || entry.mode != Mode::overwrite);
+    }
+  }
+  std::vector<Placed> places;
+  for (Entry& entry : arrays_) {
+    if (entry.array.shape.size() == 0) {
+      places.push_back({layout_of(entry.array)});
+      continue;
+    }
+    const Storage& storage = *Storage::of(entry.array);
+    const bool snapshot = snapshots_ && entry.mode == Mode::read && !must_share(entry);
+    if (has_own_memory(storage) ? !storage.host : snapshot) {
+      places.push_back(stage(entry, task));
+      continue;
+    }
+    const Region region = region_of(entry.array, entry.array.shape, storage.size, entry.array.part);
+    places.push_back({layout_of(entry.array), task.add_claim(storage.host ? *storage.host : *storage.device, region, entry.mode),
+                      storage.type.size_bytes});
+  }
+  return places;
+}
+
+HostAccess::Placed HostAccess::stage(Entry& entry, HostTask& task) {
+  const Storage& storage = *Storage::of(entry.array);
+  Recorder& recorder = recorder_for(storage);
+  const bool keep = entry.mode != Mode::overwrite;
+  Handle compact = entry.array;
+  if (keep && (!has_own_memory(storage) || !region_of(compact).contiguous())) {
+    compact = new_array(storage.engine, storage.type, entry.array.shape);
+    record_copy(recorder, entry.array, compact);
+  }
+  if (has_own_memory(storage)) {
+    entry.staged = storage.engine.make_buffer(Space::host, compact.shape.size() * storage.type.size_bytes);
+    if (keep) recorder.download(*Storage::of(compact), region_of(compact), *entry.staged);
+  } else {
+    entry.staged = Storage::of(compact)->device;
+  }
+  staged_bytes_ += entry.staged->size_bytes();
+  Placed placed{{.shape = entry.array.shape}, task.add_claim(*entry.staged, {}, entry.mode), storage.type.size_bytes};
+  set_contiguous_strides(placed.layout);
+  return placed;
+}
+
+void HostAccess::post(const std::shared_ptr<HostTask>& task) {
+  for (Recorder& recorder : recorders_) recorder.post(task);
+}
+
+void HostAccess::write_back() {
+  for (Entry& entry : arrays_) {
+    if (!entry.staged || entry.mode == Mode::read) continue;
+    const Storage& storage = *Storage::of(entry.array);
+    const Handle written = new_array(storage.engine, storage.type, entry.array.shape);
+    Storage::of(written)->host = std::move(entry.staged);
+    record_copy(recorder_for(storage), written, entry.array);
+  }
+}
+
+void HostAccess::commit() {
+  for (Recorder& recorder : recorders_) recorder.unlock();
+  for (Recorder& recorder : recorders_) recorder.commit();
+  recorders_.clear();
+}
+
+void for_each_run(const Handle& layout, std::size_t element_bytes, const std::function<void(std::size_t, std::int64_t)>& take) {
+  const Region region = region_of(layout, layout.shape, 0);
+  const bool rows = region.inner().stride == 1;
+  const auto visit = [&](const auto& self, int axis, std::int64_t offset) -> void {
+    if (axis == region.rank - (rows ? 1 : 0)) return take(offset * element_bytes, rows ? region.inner().extent : 1);
+    for (std::int64_t at = 0; at < region.axes[axis].extent; ++at) self(self, axis + 1, offset + at * region.axes[axis].stride);
+  };
+  visit(visit, 0, 0);
+}
+
+void check_count(const Handle& array, std::size_t count, const Origin& origin) {
+  if (std::cmp_not_equal(array.shape.size(), count)) {
+    fail<ShapeError>(origin, "it needs an array of {} element{}, but the shape {} has {}", count, count == 1 ? "" : "s",
+                     describe(array.shape), array.shape.size());
+  }
+}
+
+}  // namespace rill::detail

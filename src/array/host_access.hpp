@@ -1,0 +1,76 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "runtime/recorder.hpp"
+
+namespace rill::detail {
+
+/// Brings the arrays of one host task to the host.
+///
+/// Memory that the host can use is used in place. Otherwise an array that is written whole moves to the host until a
+/// kernel next needs it, and anything else is staged: only its own elements are copied out, and back if it is written.
+/// A staged array that is only read is a snapshot, so later Ops do not wait for the task.
+class HostAccess {
+ public:
+  /// How the task sees an array.
+  struct Placed {
+    Handle layout;  ///< Without a storage.
+    std::size_t claim = 0;
+    std::size_t element_bytes = 0;  ///< 0 if the array is empty, and there is no claim.
+
+    /// Of the first element, once the task has acquired its buffers.
+    std::byte* address(const HostTask& task) const {
+      return element_bytes == 0 ? nullptr : task.claim(claim).address + layout.offset * element_bytes;
+    }
+  };
+
+  /// `snapshots` asks for them even where the host could read in place.
+  HostAccess(const Origin& origin, bool snapshots) : origin_(origin), snapshots_(snapshots) {}
+
+  void add(const Handle& array, Mode mode) { arrays_.push_back({array, mode}); }
+
+  /// Checks the arrays, and locks their devices' windows until commit().
+  void lock();
+  /// Appends what the task needs, and gives it its claims. Returns the arrays' places, in the order of add().
+  std::vector<Placed> place(HostTask& task);
+  void post(const std::shared_ptr<HostTask>& task);
+  /// Appends the copies back, to follow the task. The windows may have been released and locked again since place().
+  void write_back();
+  void commit();
+
+  /// Locks the windows with no check.
+  void relock();
+  std::size_t staged_bytes() const noexcept { return staged_bytes_; }
+
+ private:
+  struct Entry {
+    Handle array;
+    Mode mode;
+    Ref<Buffer> staged;
+  };
+
+  Recorder& recorder_for(const Storage& storage);
+  bool must_share(const Entry& entry) const;
+  Placed stage(Entry& entry, HostTask& task);
+
+  Origin origin_;
+  bool snapshots_;
+  boost::container::small_vector<Entry, 2> arrays_;
+  boost::container::small_vector<Recorder, 1> recorders_;
+  std::size_t staged_bytes_ = 0;
+};
+
+/// Calls `take` with the byte offset and the length of each contiguous run of a layout that is not empty, in order.
+void for_each_run(const Handle& layout, std::size_t element_bytes, const std::function<void(std::size_t, std::int64_t)>& take);
+
+/// Queues a copy between arrays of one shape on different devices.
+void copy_through_host(const Handle& from, const Handle& to, const Origin& origin);
+
+/// Throws ShapeError unless the array has `count` elements.
+void check_count(const Handle& array, std::size_t count, const Origin& origin);
+
+}  // namespace rill::detail

@@ -1,0 +1,162 @@
+// Host access by the calling thread: reads, and HostViews.
+
+#include <optional>
+#include <rill/detail/elements.hpp>
+
+#include "array/host_access.hpp"
+#include "array/raw_view.hpp"
+#include "base/fork.hpp"
+#include "runtime/activity.hpp"
+#include "runtime/future_state.hpp"
+
+namespace rill::detail {
+namespace {
+
+class LoanTask final : public HostTask {
+ public:
+  using HostTask::HostTask;
+
+  bool started() const noexcept { return started_; }
+
+ private:
+  void start() override {
+    started_ = true;
+    wake_waiters();
+  }
+
+  std::atomic<bool> started_{false};
+};
+
+/// An array's elements, on the host and this thread's to use until the loan is destroyed.
+class Loan {
+ public:
+  /// While a loan is `open`, the program's own code runs, and its conflicting calls throw.
+  Loan(const Handle& array, Mode mode, bool open, const Origin& origin)
+      : access_(origin, false), task_(std::make_shared<LoanTask>(origin)), mode_(mode) {
+    access_.add(array, mode);
+    access_.lock();
+    placed_ = access_.place(*task_).front();
+    access_.post(task_);
+    task_->unblock();
+    if (open && array.shape.size() > 0) lend(*(lent_ = Ref(Storage::of(array))), true);
+    access_.commit();
+    start_ready_tasks();
+    wait_until([this] { return task_->started(); });
+    failure_ = task_->acquire();
+    if (!failure_) failure_ = task_->wait_for_devices();
+  }
+  Loan(const Loan&) = delete;
+  Loan& operator=(const Loan&) = delete;
+
+  ~Loan() {
+    if (in_forked_child()) return;
+    task_->release(nullptr);
+    start_ready_tasks();
+    if (!lent_) return;
+    access_.relock();
+    lend(*lent_, false);
+    if (!failure_) access_.write_back();
+    access_.commit();
+  }
+
+  /// Throws what stands in the way.
+  std::byte* address() const {
+    if (failure_) failure_->raise();
+    throw_orphaned_failure();
+    return placed_.address(*task_);
+  }
+
+  const HostAccess::Placed& placed() const { return placed_; }
+
+ private:
+  void lend(Storage& storage, bool lent) const {
+    if (mode_ == Mode::read) {
+      storage.host_readers += lent ? 1 : -1;
+    } else {
+      storage.host_writer = lent;
+    }
+  }
+
+  HostAccess access_;
+  std::shared_ptr<LoanTask> task_;
+  Mode mode_;
+  HostAccess::Placed placed_;
+  Ref<Storage> lent_;
+  FailurePtr failure_;
+};
+
+class ReadyTask final : public HostTask {
+ public:
+  using HostTask::HostTask;
+
+  std::optional<Ticket> ticket{std::in_place, 1};
+  std::weak_ptr<FutureState> future;
+
+ private:
+  void start() override {
+    const auto end = [self = std::static_pointer_cast<ReadyTask>(shared_from_this())](const FailurePtr& failure) {
+      self->release(nullptr);
+      if (const auto state = self->future.lock()) state->complete(nullptr, failure);
+      self->ticket.reset();
+    };
+    if (const FailurePtr failure = acquire()) return end(failure);
+    watch_devices(end);
+  }
+};
+
+}  // namespace
+
+void read(const Handle& array, void (*take)(void*, const void*, std::int64_t), void* context, const char* operation, CallSite site) {
+  const Loan loan(array, Mode::read, false, {operation, site});
+  const std::byte* first = loan.address();
+  if (first == nullptr) return;
+  for_each_run(loan.placed().layout, loan.placed().element_bytes,
+               [&](std::size_t offset, std::int64_t count) { take(context, first + offset, count); });
+}
+
+void read_into(const Handle& array, void* to, std::size_t count, const char* operation, CallSite site) {
+  check_count(array, count, {operation, site});
+  struct Cursor {
+    std::byte* to;
+    std::size_t element_bytes;
+  } cursor{static_cast<std::byte*>(to), count == 0 ? 0 : Storage::of(array)->type.size_bytes};
+  const auto append = [](void* context, const void* run, std::int64_t length) {
+    auto& at = *static_cast<Cursor*>(context);
+    std::memcpy(at.to, run, length * at.element_bytes);
+    at.to += length * at.element_bytes;
+  };
+  read(array, append, &cursor, operation, site);
+}
+
+std::shared_ptr<void> open_on_host(const Handle& array, const FoundView& view, CallSite site) {
+  const Origin origin{view.mode == Mode::read ? "host_read" : "host_write", site};
+  if (array.shape.rank() != view.rank) {
+    fail<ShapeError>(origin, "the view has rank {}, but the array has shape {}; write {}<{}>()", view.rank,
+                     describe(array.shape), origin.operation, array.shape.rank());
+  }
+  auto loan = std::make_shared<Loan>(array, view.mode, true, origin);
+  RawView(view.address, view.rank).describe(loan->placed().layout, reinterpret_cast<std::uintptr_t>(loan->address()));
+  return loan;
+}
+
+std::shared_ptr<FutureState> when_written(const Handle& array, CallSite site) {
+  const Origin origin{"ready", site};
+  if (array.shape.size() == 0) {
+    auto future = std::make_shared<FutureState>();
+    future->complete(nullptr, nullptr);
+    return future;
+  }
+  const Storage& storage = *Storage::of(array);
+  Recorder recorder(storage.engine, origin);
+  recorder.check(storage, Mode::read);
+  const auto task = std::make_shared<ReadyTask>(origin);
+  auto future = std::make_shared<FutureState>(task->ticket->number());
+  task->future = future;
+  task->add_claim(storage.host ? *storage.host : *storage.device, region_of(array, array.shape, storage.size, array.part), Mode::read);
+  recorder.post(task);
+  task->unblock();
+  recorder.commit();
+  return future;
+}
+
+}  // namespace rill::detail

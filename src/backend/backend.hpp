@@ -1,0 +1,145 @@
+#pragma once
+
+#include <algorithm>
+#include <boost/container/small_vector.hpp>
+#include <cstdint>
+#include <memory>
+#include <rill/device.hpp>
+#include <string_view>
+#include <vector>
+
+#include "base/batch.hpp"
+#include "compile/generate.hpp"
+
+namespace rill::detail {
+
+inline constexpr int max_lanes = 16;
+
+/// The moment at which a lane passes its `count`-th mark.
+struct Point {
+  int lane;
+  std::uint64_t count;
+};
+
+/// The latest point of each of some lanes.
+class Points {
+ public:
+  void add(Point point) {
+    for (Point& known : points_) {
+      if (known.lane != point.lane) continue;
+      known.count = std::max(known.count, point.count);
+      return;
+    }
+    points_.push_back(point);
+  }
+  void add(const Points& others) {
+    for (const Point point : others) add(point);
+  }
+
+  void clear() noexcept { points_.clear(); }
+  bool empty() const noexcept { return points_.empty(); }
+  const Point* begin() const noexcept { return points_.data(); }
+  const Point* end() const noexcept { return begin() + points_.size(); }
+
+ private:
+  boost::container::small_vector<Point, 2> points_;
+};
+
+/// `host` memory is what the device's transfers reach quickly: pinned memory, for a GPU.
+enum class Space : std::uint8_t { device, host };
+
+inline constexpr std::size_t block_alignment_bytes = 256;
+
+/// A piece of memory, and its last uses, which it takes to its next owner.
+struct Block {
+  std::byte* address;
+  std::size_t size_bytes;
+  std::shared_ptr<void> allocation;
+  Points writes;
+  Points reads;
+};
+
+/// A compiled kernel.
+class Code {
+ public:
+  virtual ~Code() = default;
+};
+
+/// A kernel, or without code a Transfer, and where its arguments are among others.
+struct Command {
+  const Code* code;
+  std::uint32_t first_byte;
+  std::uint32_t size_bytes;
+};
+
+struct GraphSpec {
+  struct Edge {
+    std::uint32_t from;
+    std::uint32_t to;
+  };
+
+  std::vector<Command> commands;
+  std::vector<Edge> edges;
+  Bytes arguments;
+};
+
+/// Commands that a back end has prepared to run as one. It may be destroyed while it runs.
+class Graph {
+ public:
+  virtual ~Graph() = default;
+};
+
+struct BackendTraits {
+  enum class Baking : std::uint8_t { never, at_once, in_background };
+
+  std::string_view dialect;  ///< The prelude's part for this device.
+  int lanes = 1;             ///< For kernels. With more than one, the next two are for uploads and downloads.
+  int vector_bytes = 0;
+  bool own_memory = false;  ///< Otherwise the host can use device memory.
+  Baking baking = Baking::never;
+  double bytes_per_second = 0;  ///< Roughly, to weigh a compile against the traffic that it saves.
+};
+
+/// One device. A lane runs its commands in order.
+///
+/// run, wait, mark, replay and on_acquire are called by one thread at a time; the others by any thread at any time.
+/// wait, mark, reached and synchronize throw only if the device is lost. A call that throws has queued nothing.
+class Backend {
+ public:
+  Backend(DeviceInfo info, BackendTraits traits) : info_(std::move(info)), traits_(traits) {}
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
+  virtual ~Backend() = default;
+
+  const DeviceInfo& info() const noexcept { return info_; }
+  const BackendTraits& traits() const noexcept { return traits_; }
+
+  /// Null if there is no room. Dropping the result frees it.
+  virtual std::shared_ptr<void> allocate(Space space, std::size_t size_bytes) = 0;
+  /// A block is about to get a new owner. May add to its uses, or throw OutOfMemory.
+  virtual void on_acquire(Block& /*block*/) {}
+
+  /// Throws CompileError.
+  virtual std::unique_ptr<Code> compile(const KernelSource& source) = 0;
+
+  virtual void run(int lane, const Command& command, const std::byte* arguments) = 0;
+  /// Holds the lane until a point that has been marked.
+  virtual void wait(int lane, Point point) = 0;
+  /// Marks of a lane count up from 1. Commands need not start before the next mark.
+  virtual void mark(Point point) = 0;
+  /// Called with no lock held after some marks. It may run commands that are not worth a hand-over.
+  virtual void start() {}
+  virtual bool reached(Point point) = 0;
+  virtual void synchronize(Point point) = 0;
+
+  /// Only if the traits say that it bakes.
+  virtual std::unique_ptr<Graph> bake(const GraphSpec& /*spec*/) { return nullptr; }
+  /// Runs the graph with these arguments, which are laid out as those it was baked with.
+  virtual void replay(int /*lane*/, Graph& /*graph*/, const Bytes& /*arguments*/) {}
+
+ private:
+  DeviceInfo info_;
+  BackendTraits traits_;
+};
+
+}  // namespace rill::detail

@@ -1,0 +1,140 @@
+// The CPU is one lane: a queue that one thread at a time runs. That is the issuing thread while the kernels are tiny,
+// a thread that is waiting for the queue anyway, or else the back end's own.
+
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <fstream>
+#include <mutex>
+#include <thread>
+
+#include "backend/cpu/cpu_kernel.hpp"
+#include "backend/providers.hpp"
+#include "base/bytes.hpp"
+#include "compile/prelude.hpp"
+
+namespace rill::detail {
+namespace {
+
+std::string processor_name() {
+  std::ifstream file("/proc/cpuinfo");
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with("model name")) return line.substr(line.find(": ") + 2);
+  }
+  return "CPU";
+}
+
+class CpuBackend final : public Backend {
+ public:
+  CpuBackend()
+      : Backend({processor_name(), host_memory_bytes(), cpu_thread_count()},
+                {.dialect = prelude::cpu, .bytes_per_second = 2e10}) {
+    std::thread([this] { serve(); }).detach();
+  }
+
+  std::shared_ptr<void> allocate(Space /*space*/, std::size_t size_bytes) override { return allocate_on_host(size_bytes); }
+
+  std::unique_ptr<Code> compile(const KernelSource& source) override {
+    return std::make_unique<CpuKernel>(compile_for_host(source));
+  }
+
+  void run(int /*lane*/, const Command& command, const std::byte* arguments) override {
+    open_.commands.push_back({command.code, static_cast<std::uint32_t>(open_.arguments.size()), command.size_bytes});
+    const std::byte* first = arguments + command.first_byte;
+    open_.arguments.insert(open_.arguments.end(), first, first + command.size_bytes);
+  }
+
+  void wait(int /*lane*/, Point /*point*/) override {}
+
+  void mark(Point point) override {
+    const std::lock_guard lock(mutex_);
+    open_.count = point.count;
+    queue_.push_back(std::exchange(open_, std::move(spare_)));
+    open_.commands.clear();
+    open_.arguments.clear();
+    open_.next = 0;
+  }
+
+  void start() override {
+    std::unique_lock lock(mutex_);
+    if (!running_ && !queue_.empty()) run_queue(lock, queue_.back().count, true);
+  }
+
+  bool reached(Point point) override { return reached_.load(std::memory_order_acquire) >= point.count; }
+
+  void synchronize(Point point) override {
+    std::unique_lock lock(mutex_);
+    while (!reached(point)) {
+      if (running_) {
+        progress_.wait(lock);
+      } else {
+        run_queue(lock, point.count, false);
+      }
+    }
+  }
+
+ private:
+  /// The commands before a mark.
+  struct Stretch {
+    std::vector<Command> commands;
+    Bytes arguments;
+    std::size_t next = 0;
+    std::uint64_t count = 0;
+  };
+
+  static bool run_stretch(Stretch& stretch, bool only_tiny) {
+    for (; stretch.next < stretch.commands.size(); ++stretch.next) {
+      const Command& command = stretch.commands[stretch.next];
+      const std::byte* arguments = &stretch.arguments[command.first_byte];
+      const auto& kernel = *static_cast<const CpuKernel*>(command.code);
+      const auto work = load<std::int64_t>(arguments);
+      if (only_tiny && !kernel.is_tiny(work)) return false;
+      kernel.run(arguments, work);
+    }
+    return true;
+  }
+
+  void run_queue(std::unique_lock<std::mutex>& lock, std::uint64_t until, bool only_tiny) {
+    running_ = true;
+    while (!queue_.empty() && queue_.front().count <= until) {
+      Stretch& stretch = queue_.front();
+      lock.unlock();
+      const bool ended = run_stretch(stretch, only_tiny);
+      lock.lock();
+      if (!ended) break;
+      reached_.store(stretch.count, std::memory_order_release);
+      spare_ = std::move(stretch);
+      queue_.pop_front();
+      progress_.notify_all();
+    }
+    running_ = false;
+    if (!queue_.empty()) {
+      work_.notify_one();
+      progress_.notify_all();
+    }
+  }
+
+  [[noreturn]] void serve() {
+    std::unique_lock lock(mutex_);
+    for (;;) {
+      work_.wait(lock, [this] { return !running_ && !queue_.empty(); });
+      run_queue(lock, ~std::uint64_t{0}, false);
+    }
+  }
+
+  Stretch open_;
+  std::atomic<std::uint64_t> reached_{0};
+
+  std::mutex mutex_;  ///< Guards what follows.
+  std::deque<Stretch> queue_;
+  Stretch spare_;
+  bool running_ = false;
+  std::condition_variable work_;
+  std::condition_variable progress_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> open_cpu(int /*index*/) { return std::make_unique<CpuBackend>(); }
+
+}  // namespace rill::detail

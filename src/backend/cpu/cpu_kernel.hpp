@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+
+#include "backend/cpu/host.hpp"
+
+namespace rill::detail {
+
+int cpu_thread_count();
+
+/// A kernel that learns what it costs, and uses more threads only when that pays. One thread runs it at a time.
+class CpuKernel final : public Code {
+ public:
+  explicit CpuKernel(HostEntry entry) : entry_(entry) {}
+
+  /// Whether it is known to end sooner than other threads could be woken.
+  bool is_tiny(std::int64_t work) const { return static_cast<double>(work) * item_ns_ < tiny_ns; }
+
+  void run(const std::byte* arguments, std::int64_t work) const;
+
+ private:
+  static constexpr double tiny_ns = 12'000;
+
+  void run_timed(const std::byte* arguments, std::int64_t begin, std::int64_t end) const;
+  void run_parallel(const std::byte* arguments, std::int64_t work) const;
+
+  HostEntry entry_;
+  mutable double item_ns_ = tiny_ns;
+  mutable std::uint32_t runs_ = 0;
+};
+
+}  // namespace rill::detail

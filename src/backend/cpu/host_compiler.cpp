@@ -1,0 +1,94 @@
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <filesystem>
+#include <rill/error.hpp>
+#include <system_error>
+
+#include "backend/cpu/host.hpp"
+#include "base/settings.hpp"
+#include "compile/cached_binary.hpp"
+#include "compile/file.hpp"
+#include "compile/process.hpp"
+
+namespace rill::detail {
+namespace {
+
+// No flag lets the vector and the scalar form of a loop round differently, since which of them an element meets
+// depends on how the threads divide the work. That is also why the fast_math option changes nothing here.
+std::vector<std::string> command_with(std::initializer_list<std::string> more) {
+  std::vector<std::string> command{settings().compiler, "-std=c++20",      "-O3",
+                                   "-march=native",     "-ffp-contract=off", "-fno-math-errno",
+                                   "-fno-trapping-math", "-fno-builtin",    "-fno-strict-aliasing",
+                                   "-fwrapv",           "-fno-exceptions", "-fPIC",
+                                   "-fvisibility=hidden", "-w",            "-pipe"};
+#ifdef __x86_64__
+  command.emplace_back("-mprefer-vector-width=512");
+#endif
+  command.insert(command.end(), {"-x", "c++", "-"});
+  command.insert(command.end(), more);
+  return command;
+}
+
+std::string run_compiler(const std::vector<std::string>& command, std::string_view source) {
+  ProcessResult result;
+  try {
+    result = run_process(command, source);
+  } catch (const std::system_error& error) {
+    throw CompileError(fmt::format("CPU kernels need a C++ compiler at run time, but: {}; install g++, or name a "
+                                   "compiler in RILL_CXX", error.what()));
+  }
+  if (result.status != 0) throw CompileError("the kernel does not compile:\n" + result.output);
+  return std::move(result.output);
+}
+
+/// The predefined macros give the compiler's version and the processor's features.
+const std::string& compiler_identity() {
+  static const auto* const identity = new std::string(run_compiler(command_with({"-E", "-dM"}), ""));
+  return *identity;
+}
+
+[[noreturn]] void fail_with_errno(const char* action) {
+  throw CompileError(fmt::format("cannot {} a compiled kernel: {}", action, std::generic_category().message(errno)));
+}
+
+std::string build(const std::string& source) {
+  std::error_code error;
+  std::string path = std::filesystem::temp_directory_path(error) / "rill-XXXXXX";
+  if (error) throw CompileError("CPU kernels need a folder for temporary files; check TMPDIR: " + error.message());
+  if (!File(mkostemp(path.data(), O_CLOEXEC))) fail_with_errno("make a temporary file for");
+  const std::unique_ptr<const char, int (*)(const char*)> remover(path.c_str(), &unlink);
+  run_compiler(command_with({"-shared", "-nostdlib", "-Wl,-z,defs", "-o", path, "-lm", "-lc", "-lgcc"}), source);
+  auto binary = File(open(path.c_str(), O_RDONLY | O_CLOEXEC)).read();
+  if (!binary) fail_with_errno("read");
+  return std::move(*binary);
+}
+
+/// Loads from memory, so that neither the cache nor the temporary folder need allow execution.
+void* load_library(const std::string& binary) {
+  const File file(memfd_create("rill-kernel", MFD_CLOEXEC));
+  if (!file || !file.write(binary)) fail_with_errno("load");
+  // The loader knows a library by its path, and descriptors are reused, so each path spells a serial number.
+  static std::atomic<std::uint64_t> serial{1};
+  std::string path = "/proc/self/fd/";
+  for (std::uint64_t bits = serial++; bits != 0; bits >>= 1) path += (bits & 1) != 0 ? "./" : "/";
+  void* library = dlopen((path + std::to_string(file.descriptor())).c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) throw CompileError(fmt::format("cannot load a compiled kernel: {}", dlerror()));
+  return library;
+}
+
+}  // namespace
+
+HostEntry compile_for_host(const KernelSource& source) {
+  const std::string key = fmt::format("{}\n{}\n{}", fmt::join(command_with({}), " "), compiler_identity(), source.text);
+  void* library = load_library(cached_binary(key, [&] { return build(source.text); }));
+  return reinterpret_cast<HostEntry>(dlsym(library, source.entry.c_str()));
+}
+
+}  // namespace rill::detail

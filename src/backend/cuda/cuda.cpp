@@ -1,0 +1,188 @@
+// The CUDA back end: a lane is a stream of the device's primary context, so Rill shares memory with runtime-API code.
+
+#include <array>
+#include <chrono>
+#include <mutex>
+#include <thread>
+
+#include "backend/cuda/cuda_events.hpp"
+#include "backend/cuda/cuda_graph.hpp"
+#include "backend/cuda/cuda_kernel.hpp"
+#include "backend/cuda/nvrtc.hpp"
+#include "backend/providers.hpp"
+#include "base/settings.hpp"
+#include "compile/prelude.hpp"
+
+namespace rill::detail {
+namespace cuda {
+namespace {
+
+const Nvrtc& nvrtc() {
+  static const auto* const loaded = [] {
+    int version = 0;
+    check(driver().cuDriverGetVersion(&version), "asking for the driver's version");
+    return new Nvrtc(version / 1000);
+  }();
+  return *loaded;
+}
+
+DeviceInfo describe_device(CUdevice device) {
+  const auto attribute = [&](CUdevice_attribute which) {
+    int value = 0;
+    check(driver().cuDeviceGetAttribute(&value, which, device), "asking for a device's attribute");
+    return value;
+  };
+  std::array<char, 256> name{};
+  std::size_t memory_bytes = 0;
+  check(driver().cuDeviceGetName(name.data(), name.size(), device), "asking for a device's name");
+  check(driver().cuDeviceTotalMem(&memory_bytes, device), "asking for a device's memory");
+  return {name.data(), memory_bytes, attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+          attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR), attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)};
+}
+
+class CudaBackend final : public Backend {
+ public:
+  explicit CudaBackend(CUdevice device)
+      : Backend(describe_device(device), {.dialect = prelude::cuda,
+                                          .lanes = 8,
+                                          .vector_bytes = 16,
+                                          .own_memory = true,
+                                          .baking = BackendTraits::Baking::in_background,
+                                          .bytes_per_second = 1e12}),
+        device_(device),
+        dependent_launch_(settings().dependent_launch && info().capability_major >= 9) {}
+
+  std::shared_ptr<void> allocate(Space space, std::size_t size_bytes) override {
+    const CurrentContext current(context());
+    CUdeviceptr device_address = 0;
+    void* host_address = nullptr;
+    const CUresult result = space == Space::device ? driver().cuMemAlloc(&device_address, size_bytes)
+                                                   : driver().cuMemHostAlloc(&host_address, size_bytes, 0);
+    if (result == CUDA_ERROR_OUT_OF_MEMORY) return nullptr;
+    check(result, "allocating memory");
+    return {space == Space::device ? reinterpret_cast<void*>(device_address) : host_address, [this, space](void* address) {
+              const CurrentContext for_free(context());
+              // A free fails only if the context is gone, and the memory with it.
+              space == Space::device ? driver().cuMemFree(reinterpret_cast<CUdeviceptr>(address))
+                                     : driver().cuMemFreeHost(address);
+            }};
+  }
+
+  std::unique_ptr<Code> compile(const KernelSource& source) override {
+    const std::string binary = nvrtc().compile(source, 10 * info().capability_major + info().capability_minor);
+    const CurrentContext current(context());
+    auto kernel = std::make_unique<Kernel>();
+    CUmodule module = nullptr;
+    check(driver().cuModuleLoadData(&module, binary.data()), "loading a kernel");
+    check(driver().cuModuleGetFunction(&kernel->function, module, source.entry.c_str()), "loading a kernel");
+    kernel->block_size = source.block_size;
+    kernel->work_per_block = source.work_per_block;
+    return kernel;
+  }
+
+  void run(int lane, const Command& command, const std::byte* arguments) override {
+    const CurrentContext current(context());
+    arguments += command.first_byte;
+    const bool follows_kernel = std::exchange(ends_in_kernel_[lane], false);
+    if (command.code == nullptr) {
+      const auto transfer = load<Transfer>(arguments);
+      return check(driver().cuMemcpyAsync(transfer.to, transfer.from, transfer.size_bytes, stream(lane)), "a copy");
+    }
+    const Kernel& kernel = Kernel::of(command);
+    CUlaunchAttribute early{.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION};
+    early.value.programmaticStreamSerializationAllowed = 1;
+    const CUlaunchConfig config{kernel.blocks_for(arguments), 1, 1, kernel.block_size, 1, 1, 0, stream(lane), &early,
+                                dependent_launch_ && follows_kernel ? 1U : 0U};
+    void* parameter = const_cast<std::byte*>(arguments);
+    check(driver().cuLaunchKernelEx(&config, kernel.function, &parameter, nullptr), "launching the kernel");
+    ends_in_kernel_[lane] = true;
+  }
+
+  void wait(int lane, Point point) override {
+    const CurrentContext current(context());
+    events_.make_wait(stream(lane), point);
+    ends_in_kernel_[lane] = false;
+  }
+
+  void mark(Point point) override {
+    const CurrentContext current(context());
+    events_.record(point, stream(point.lane));
+  }
+
+  bool reached(Point point) override {
+    const CurrentContext current(context());
+    return events_.reached(point);
+  }
+
+  /// Spins at first, and then sleeps for a small share of the time that it has waited.
+  void synchronize(Point point) override {
+    using namespace std::chrono_literals;
+    const CurrentContext current(context());
+    const auto start = std::chrono::steady_clock::now();
+    while (!events_.reached(point)) {
+      const auto waited = std::chrono::steady_clock::now() - start;
+      if (waited > 10ms) std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(waited / 256, 1ms));
+    }
+  }
+
+  std::unique_ptr<Graph> bake(const GraphSpec& spec) override {
+    const CurrentContext current(context());
+    return std::make_unique<BakedGraph>(context(), spec, dependent_launch_);
+  }
+
+  void replay(int lane, Graph& graph, const Bytes& arguments) override {
+    const CurrentContext current(context());
+    ends_in_kernel_[lane] = false;
+    static_cast<BakedGraph&>(graph).launch(stream(lane), arguments);
+  }
+
+ private:
+  /// A context takes time and memory, so listing a device does not make one.
+  CUcontext context() {
+    if (CUcontext made = context_.load(std::memory_order_acquire)) return made;
+    CUcontext primary = nullptr;
+    check(driver().cuDevicePrimaryCtxRetain(&primary, device_), "opening the GPU");
+    context_.store(primary, std::memory_order_release);
+    return primary;
+  }
+
+  CUstream stream(int lane) {
+    if (streams_[lane] == nullptr) check(driver().cuStreamCreate(&streams_[lane], CU_STREAM_NON_BLOCKING), "creating a stream");
+    return streams_[lane];
+  }
+
+  CUdevice device_;
+  bool dependent_launch_;
+  std::atomic<CUcontext> context_{nullptr};
+  std::array<CUstream, max_lanes> streams_{};
+  std::array<bool, max_lanes> ends_in_kernel_{};
+  Events events_;
+};
+
+}  // namespace
+}  // namespace cuda
+
+Discovery discover_cuda() {
+  using cuda::check, cuda::driver;
+  bool present = has_nvidia_gpu();
+  try {
+    const CUresult result = driver().cuInit(0);
+    if (result == CUDA_ERROR_NO_DEVICE) return {0, "the NVIDIA driver sees no GPU"};
+    check(result, "starting the NVIDIA driver");
+    int count = 0;
+    check(driver().cuDeviceGetCount(&count), "counting GPUs");
+    present = true;
+    cuda::nvrtc();
+    return {count};
+  } catch (const Error& error) {
+    return {0, error.what(), present};
+  }
+}
+
+std::unique_ptr<Backend> open_cuda(int index) {
+  CUdevice device = 0;
+  cuda::check(cuda::driver().cuDeviceGet(&device, index), "finding the GPU");
+  return std::make_unique<cuda::CudaBackend>(device);
+}
+
+}  // namespace rill::detail

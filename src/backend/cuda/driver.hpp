@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cuda.h>
+
+#include <string>
+
+namespace rill::detail::cuda {
+
+// The header maps some names to versioned ones, such as cuMemAlloc_v2; members and symbols both follow it.
+#if CUDA_VERSION < 13000
+#define cuGraphAddDependencies cuGraphAddDependencies_v2  // NOLINT(readability-identifier-naming)
+#endif
+// clang-format off
+#define RILL_DRIVER_FUNCTIONS(X) \
+  X(cuInit) X(cuDriverGetVersion) X(cuGetErrorName) X(cuGetErrorString) \
+  X(cuDeviceGet) X(cuDeviceGetCount) X(cuDeviceGetName) X(cuDeviceGetAttribute) X(cuDeviceTotalMem) \
+  X(cuDevicePrimaryCtxRetain) X(cuCtxPushCurrent) X(cuCtxPopCurrent) \
+  X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuMemFreeHost) X(cuMemcpyAsync) \
+  X(cuModuleLoadData) X(cuModuleGetFunction) X(cuLaunchKernelEx) \
+  X(cuStreamCreate) X(cuStreamWaitEvent) X(cuEventCreate) X(cuEventRecord) X(cuEventQuery) \
+  X(cuGraphCreate) X(cuGraphDestroy) X(cuGraphAddKernelNode) X(cuGraphAddMemcpyNode) X(cuGraphAddDependencies) \
+  X(cuGraphInstantiate) X(cuGraphLaunch) X(cuGraphExecDestroy) \
+  X(cuGraphExecKernelNodeSetParams) X(cuGraphExecMemcpyNodeSetParams)
+// clang-format on
+
+#define RILL_DECLARE_FUNCTION(name) decltype(&::name) name = nullptr;
+#define RILL_SYMBOL_NAME(name) #name
+#define RILL_FIND_FUNCTION(name) name = reinterpret_cast<decltype(name)>(find_symbol(library, RILL_SYMBOL_NAME(name)));
+
+/// Throws DeviceError if the library lacks it.
+void* find_symbol(void* library, const char* name);
+
+/// The driver API, found at run time.
+struct Driver {
+  explicit Driver(void* library) { RILL_DRIVER_FUNCTIONS(RILL_FIND_FUNCTION) }
+
+  RILL_DRIVER_FUNCTIONS(RILL_DECLARE_FUNCTION)
+};
+
+/// Throws DeviceError if there is no driver, or it is too old.
+const Driver& driver();
+
+[[noreturn]] void throw_error(CUresult result, const char* action);
+
+/// Throws DeviceError, saying that `action` failed and why.
+inline void check(CUresult result, const char* action) {
+  if (result != CUDA_SUCCESS) throw_error(result, action);
+}
+
+/// Makes a context current, and then leaves the thread's as it was. If it cannot, the next call says why.
+class CurrentContext {
+ public:
+  explicit CurrentContext(CUcontext context) : pushed_(driver().cuCtxPushCurrent(context) == CUDA_SUCCESS) {}
+  CurrentContext(const CurrentContext&) = delete;
+  CurrentContext& operator=(const CurrentContext&) = delete;
+  ~CurrentContext() {
+    CUcontext popped = nullptr;
+    if (pushed_) driver().cuCtxPopCurrent(&popped);
+  }
+
+ private:
+  bool pushed_;
+};
+
+}  // namespace rill::detail::cuda

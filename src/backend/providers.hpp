@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "backend/backend.hpp"
+
+namespace rill::detail {
+
+/// What a search for one kind of device found.
+struct Discovery {
+  int count = 0;
+  std::string why_none;
+  bool unusable = false;  ///< The hardware is there, but cannot be used.
+};
+
+/// A kind of device.
+struct Provider {
+  std::string_view kind;
+  bool listed;  ///< By devices(), and a candidate for the default.
+  Discovery (*discover)();
+  std::unique_ptr<Backend> (*open)(int index);
+};
+
+/// Best first.
+std::span<const Provider> providers();
+
+Discovery discover_cuda();
+std::unique_ptr<Backend> open_cuda(int index);
+std::unique_ptr<Backend> open_cpu(int index);
+std::unique_ptr<Backend> open_sim(int index);
+
+/// Whether the kernel has a driver for an NVIDIA GPU that this process can see.
+bool has_nvidia_gpu();
+
+}  // namespace rill::detail

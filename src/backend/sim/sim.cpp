@@ -1,0 +1,187 @@
+#include "backend/sim/sim.hpp"
+
+#include <fmt/format.h>
+
+#include <rill/error.hpp>
+
+#include "backend/cpu/host.hpp"
+#include "backend/providers.hpp"
+#include "base/bytes.hpp"
+#include "base/settings.hpp"
+#include "compile/prelude.hpp"
+
+namespace rill::detail {
+namespace {
+
+constexpr int poison_lane = max_lanes - 1;
+
+struct SimCode final : Code {
+  explicit SimCode(HostEntry function) : entry(function) {}
+  HostEntry entry;
+};
+
+struct SimGraph final : Graph {
+  explicit SimGraph(GraphSpec baked) : spec(std::move(baked)) {}
+  GraphSpec spec;
+};
+
+void execute(const Code* code, const std::byte* arguments) {
+  if (code == nullptr) return transfer_on_host(arguments);
+  static_cast<const SimCode*>(code)->entry(arguments, 0, load<std::int64_t>(arguments));
+}
+
+}  // namespace
+
+bool SimBackend::Refusals::refuses() {
+  if (count == 0) return false;
+  const bool refused = after == 0;
+  --(refused ? count : after);
+  return refused;
+}
+
+SimBackend::SimBackend()
+    : Backend({"Simulated device", host_memory_bytes(), 1},
+              {.dialect = prelude::cpu,
+               .lanes = 4,
+               .own_memory = true,
+               .baking = BackendTraits::Baking::at_once,
+               .bytes_per_second = 1e10}),
+      random_(settings().seed) {}
+
+void SimBackend::seed(std::uint64_t value) {
+  const std::lock_guard lock(mutex_);
+  random_.seed(value);
+}
+
+void SimBackend::refuse_allocations(Refusals refusals) {
+  const std::lock_guard lock(mutex_);
+  allocations_ = refusals;
+}
+
+void SimBackend::refuse_launches(Refusals refusals) {
+  const std::lock_guard lock(mutex_);
+  launches_ = refusals;
+}
+
+void SimBackend::fault() {
+  const std::lock_guard lock(mutex_);
+  faulted_ = true;
+}
+
+void SimBackend::check_alive() const {
+  if (faulted_) throw DeviceError("an injected fault");
+}
+
+std::shared_ptr<void> SimBackend::allocate(Space /*space*/, std::size_t size_bytes) { return allocate_on_host(size_bytes); }
+
+void SimBackend::on_acquire(Block& block) {
+  const std::lock_guard lock(mutex_);
+  if (allocations_.refuses()) throw OutOfMemory(fmt::format("an injected failure to allocate {} bytes", block.size_bytes));
+  Lane& lane = lanes_[poison_lane];
+  block.writes.add(block.reads);
+  for (const Point use : block.writes) lane.items.push_back({position_of(use), nullptr});
+  lane.items.push_back({{}, [address = block.address, size = block.size_bytes] { std::memset(address, 0xfb, size); }});
+  push_mark(poison_lane);
+  block.reads.clear();
+  block.writes.clear();
+  block.writes.add({poison_lane, lane.marks_passed + lane.marks.size()});
+}
+
+std::unique_ptr<Code> SimBackend::compile(const KernelSource& source) {
+  return std::make_unique<SimCode>(compile_for_host(source));
+}
+
+void SimBackend::run(int lane, const Command& command, const std::byte* arguments) {
+  const std::lock_guard lock(mutex_);
+  if (launches_.refuses()) throw DeviceError("an injected failure to launch");
+  const std::byte* first = arguments + command.first_byte;
+  lanes_[lane].items.push_back(
+      {{}, [code = command.code, bytes = Bytes(first, first + command.size_bytes)] { execute(code, bytes.data()); }});
+}
+
+void SimBackend::wait(int lane, Point point) {
+  const std::lock_guard lock(mutex_);
+  lanes_[lane].items.push_back({position_of(point), nullptr});
+}
+
+void SimBackend::mark(Point point) {
+  const std::lock_guard lock(mutex_);
+  push_mark(point.lane);
+}
+
+void SimBackend::push_mark(int lane) { lanes_[lane].marks.push_back(lanes_[lane].done + lanes_[lane].items.size()); }
+
+/// A point that is not marked yet stands for all that its lane has now.
+SimBackend::Position SimBackend::position_of(Point point) const {
+  const Lane& lane = lanes_[point.lane];
+  if (point.count <= lane.marks_passed) return {};
+  const std::uint64_t at = point.count - lane.marks_passed - 1;
+  return {point.lane, at < lane.marks.size() ? lane.marks[at] : lane.done + lane.items.size()};
+}
+
+bool SimBackend::reached(Point point) {
+  const std::lock_guard lock(mutex_);
+  check_alive();
+  if (random_() % 2 == 0) advance(position_of(point));
+  return passed(position_of(point));
+}
+
+void SimBackend::synchronize(Point point) {
+  const std::lock_guard lock(mutex_);
+  check_alive();
+  advance(position_of(point));
+}
+
+/// Does the lane's next item, or the next of the lane that it waits for.
+void SimBackend::step(int lane) {
+  while (!passed(lanes_[lane].items.front().after)) lane = lanes_[lane].items.front().after.lane;
+  Lane& state = lanes_[lane];
+  if (state.items.front().action) state.items.front().action();
+  state.items.pop_front();
+  ++state.done;
+  for (; !state.marks.empty() && state.marks.front() <= state.done; state.marks.pop_front()) ++state.marks_passed;
+}
+
+void SimBackend::advance(Position goal) {
+  while (!passed(goal)) {
+    const int other = static_cast<int>(random_() % max_lanes);
+    step(lanes_[other].items.empty() ? goal.lane : other);
+  }
+}
+
+std::unique_ptr<Graph> SimBackend::bake(const GraphSpec& spec) { return std::make_unique<SimGraph>(spec); }
+
+void SimBackend::replay(int lane, Graph& graph, const Bytes& arguments) {
+  const std::lock_guard lock(mutex_);
+  // The launches are then issued one by one, so the refusal meets the one that it was meant for.
+  if (launches_.count > 0) throw DeviceError("an injected failure to launch");
+  GraphSpec& spec = static_cast<SimGraph&>(graph).spec;
+  spec.arguments = arguments;
+  lanes_[lane].items.push_back({{}, [this, spec] { run_shuffled(spec); }});
+}
+
+void SimBackend::run_shuffled(const GraphSpec& graph) {
+  std::vector<std::vector<std::uint32_t>> children(graph.commands.size());
+  std::vector<std::uint32_t> parents_left(graph.commands.size());
+  for (const auto [from, to] : graph.edges) {
+    children[from].push_back(to);
+    ++parents_left[to];
+  }
+  std::vector<std::uint32_t> ready;
+  for (std::uint32_t node = 0; node < parents_left.size(); ++node) {
+    if (parents_left[node] == 0) ready.push_back(node);
+  }
+  while (!ready.empty()) {
+    std::swap(ready[random_() % ready.size()], ready.back());
+    const std::uint32_t node = ready.back();
+    ready.pop_back();
+    execute(graph.commands[node].code, &graph.arguments[graph.commands[node].first_byte]);
+    for (const std::uint32_t child : children[node]) {
+      if (--parents_left[child] == 0) ready.push_back(child);
+    }
+  }
+}
+
+std::unique_ptr<Backend> open_sim(int /*index*/) { return std::make_unique<SimBackend>(); }
+
+}  // namespace rill::detail

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <random>
+
+#include "backend/backend.hpp"
+
+namespace rill::detail {
+
+/// Finds scheduling faults with no GPU. It runs the CPU's kernels in a memory of its own, and only when someone waits
+/// or polls: as late as the waits allow, with lanes and graph nodes in a seeded random order. Reused blocks are poisoned.
+class SimBackend final : public Backend {
+ public:
+  /// Lets `after` pass, then refuses `count`.
+  struct Refusals {
+    std::uint64_t count = 0;
+    std::uint64_t after = 0;
+
+    bool refuses();
+  };
+
+  SimBackend();
+
+  void seed(std::uint64_t value);
+  void refuse_allocations(Refusals refusals);
+  void refuse_launches(Refusals refusals);
+  void fault();
+
+  std::shared_ptr<void> allocate(Space space, std::size_t size_bytes) override;
+  void on_acquire(Block& block) override;
+  std::unique_ptr<Code> compile(const KernelSource& source) override;
+  void run(int lane, const Command& command, const std::byte* arguments) override;
+  void wait(int lane, Point point) override;
+  void mark(Point point) override;
+  bool reached(Point point) override;
+  void synchronize(Point point) override;
+  std::unique_ptr<Graph> bake(const GraphSpec& spec) override;
+  void replay(int lane, Graph& graph, const Bytes& arguments) override;
+
+ private:
+  /// The moment at which a lane has done this many items.
+  struct Position {
+    int lane = 0;
+    std::uint64_t items = 0;
+  };
+
+  struct Item {
+    Position after;
+    std::function<void()> action;
+  };
+
+  struct Lane {
+    std::deque<Item> items;
+    std::uint64_t done = 0;
+    std::deque<std::uint64_t> marks;  ///< The positions of the marks not yet passed.
+    std::uint64_t marks_passed = 0;
+  };
+
+  Position position_of(Point point) const;
+  bool passed(Position position) const { return lanes_[position.lane].done >= position.items; }
+  void push_mark(int lane);
+  void step(int lane);
+  void advance(Position goal);
+  void run_shuffled(const GraphSpec& graph);
+  void check_alive() const;
+
+  std::mutex mutex_;  ///< Guards everything, and is held while kernels run: the device does one thing at a time.
+  std::array<Lane, max_lanes> lanes_;
+  std::mt19937_64 random_;
+  Refusals allocations_;
+  Refusals launches_;
+  bool faulted_ = false;
+};
+
+}  // namespace rill::detail

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <rill/detail/kernel_call.hpp>
+#include <string>
+#include <vector>
+
+namespace rill::detail {
+
+/// The most that a kernel's arguments may take, which is what every CUDA device accepts.
+inline constexpr std::uint32_t max_argument_bytes = 4096;
+
+/// Arguments are packed at multiples of 8 bytes, whatever their alignment.
+constexpr std::uint32_t padded(std::uint32_t size_bytes) { return (size_bytes + 7) & ~7U; }
+
+/// A kernel body with its template arguments and options, for any device. It lasts until the process ends.
+///
+/// An Op's argument bytes are: for an index kernel, the number of indices and a Divisor for each axis but the first;
+/// then each parameter at its offset. Where an array stands for a value, its address stands in the value's place.
+struct Function {
+  struct InnerView {
+    std::uint32_t offset;  ///< Within the parameter.
+    int rank;
+    Mode mode;
+  };
+
+  struct Slot {
+    Parameter::Kind kind;
+    Mode mode;
+    ElementType type;
+    std::uint32_t offset;
+    std::string name;
+    std::vector<InnerView> views;
+  };
+
+  std::string name;
+  KernelOptions options;
+  int index_rank = 0;  ///< 0 for a map.
+  std::vector<Slot> parameters;
+  std::uint32_t size_bytes = 0;
+
+  std::string shared;      ///< The RILL_SHARED blocks that it sees. Functions that see the same have the same text.
+  std::string definition;  ///< Defines `symbol`, a struct with the static member function `body`.
+  std::string symbol;
+};
+
+/// An extent, with what divides by it quickly: for n below 2^31, n / extent is (n * multiplier / 2^32 + n) >> shift.
+struct Divisor {
+  std::int64_t extent;
+  std::uint32_t multiplier;
+  std::uint32_t shift;
+};
+
+/// The most that a map's operand of this rank adds to a kernel's arguments: its address, strides and divisors.
+constexpr std::size_t operand_bytes(std::int64_t rank) { return 8 + 8 * rank + (rank > 1 ? (rank - 1) * sizeof(Divisor) : 0); }
+
+Divisor make_divisor(std::int64_t extent);
+
+/// Whether a kernel over this many indices needs 64 bits for them. A GPU's last block counts past the end.
+constexpr bool needs_wide_indices(std::int64_t count) { return count > (std::int64_t{1} << 31) - (1 << 20); }
+
+}  // namespace rill::detail

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <cstdint>
+
+#include "base/function.hpp"
+
+namespace rill::detail {
+
+/// All that decides a kernel's source: steps that run one after another for each index. It holds no scalar's value,
+/// no extent and no address, so none of those causes a compile. The first argument is always the amount of work.
+struct KernelSpec {
+  /// How an operand moves along its last axis.
+  enum class Layout : std::uint8_t { contiguous, uniform, strided };
+
+  /// Elements that the steps share. At `offset` are its address, then the strides that its layout leaves open.
+  struct Operand {
+    std::uint16_t offset;
+    std::uint8_t shape;  ///< 0 is the plain index.
+    Layout layout;
+    bool loaded;
+    bool stored;
+  };
+
+  /// A way of splitting the index into coordinates. At `offset` is a Divisor for each axis but the first.
+  struct Split {
+    std::uint16_t offset;
+    std::uint16_t rank;
+  };
+
+  /// Where a parameter gets its argument.
+  struct Input {
+    enum class From : std::uint16_t { bytes, pointer, operand };
+
+    From from;
+    std::uint16_t at;  ///< An offset among the argument bytes, or an operand.
+  };
+
+  struct Form {
+    std::uint16_t size_bytes = 0;  ///< Of the arguments.
+    std::uint8_t width = 1;        ///< Indices for each GPU thread.
+    bool packed = false;           ///< A thread's indices are neighbours, and so are their elements in memory.
+    bool unit_strides = false;
+    bool wide = false;
+  };
+
+  boost::container::small_vector<const Function*, 1> steps;
+  boost::container::small_vector<Input, 8> inputs;  ///< For each parameter of each step.
+  boost::container::small_vector<Operand, 4> operands;
+  boost::container::small_vector<Split, 2> shapes;
+  Form form;
+
+  bool operator==(const KernelSpec& other) const;
+
+  struct Hash {
+    std::size_t operator()(const KernelSpec& spec) const;
+  };
+};
+
+}  // namespace rill::detail

@@ -1,0 +1,42 @@
+#include "base/message.hpp"
+
+#include <fmt/ranges.h>
+
+namespace rill::detail {
+
+std::string describe(const Origin& origin) {
+  if (origin.site.file == nullptr) return origin.operation;
+  const std::string_view path = origin.site.file;
+  return fmt::format("{} ({}:{})", origin.operation, path.substr(path.rfind('/') + 1), origin.site.line);
+}
+
+std::string describe(const Shape& shape) { return fmt::format("[{}]", fmt::join(shape, ", ")); }
+
+std::string describe(const std::exception_ptr& error) {
+  try {
+    std::rethrow_exception(error);
+  } catch (const std::exception& known) {
+    return known.what();
+  } catch (...) {
+    return "an exception that is not a std::exception";
+  }
+}
+
+std::exception_ptr with_origin(const std::exception_ptr& error, const Origin& origin) {
+  const auto prefixed = [&]<class E>(const E& cause) {
+    return std::make_exception_ptr(E(describe(origin) + ": " + cause.what()));
+  };
+  try {
+    std::rethrow_exception(error);
+  } catch (const OutOfMemory& cause) {
+    return prefixed(cause);
+  } catch (const CompileError& cause) {
+    return prefixed(cause);
+  } catch (const DeviceError& cause) {
+    return prefixed(cause);
+  } catch (...) {
+    return error;
+  }
+}
+
+}  // namespace rill::detail

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <rill/detail/handle.hpp>
+
+namespace rill::detail {
+
+/// Which elements of a storage an access touches, and in what order. Offset and strides count elements.
+///
+/// The form is canonical: no axis has extent 1 (unless it is the only one), and no two neighbouring axes could be one.
+/// So two regions are equal exactly when their n-th elements are the same for every n. A region is never empty.
+struct Region {
+  struct Axis {
+    std::int64_t extent;
+    std::int64_t stride;
+
+    friend bool operator==(const Axis&, const Axis&) = default;
+  };
+
+  std::int64_t rank = 0;  ///< 0 stands for the whole storage, in its order.
+  std::int64_t offset = 0;
+  Part part{};
+  std::array<Axis, max_rank> axes{};
+
+  bool whole() const noexcept { return rank == 0; }
+  bool contiguous() const noexcept { return whole() || (rank == 1 && axes[0].stride == 1); }
+  const Axis& inner() const noexcept { return axes[rank - 1]; }
+};
+
+/// The elements of `array`, broadcast to `shape`, in a storage of `storage_size` elements.
+Region region_of(const Handle& array, const Shape& shape, std::int64_t storage_size, Part part = {});
+Region interval(std::int64_t offset, std::int64_t count, std::int64_t storage_size);
+
+/// Whether they are the same elements in the same order, whatever their parts.
+bool same_elements(const Region& a, const Region& b) noexcept;
+
+/// False only if they certainly share no element, or were declared not to.
+bool may_overlap(const Region& a, const Region& b) noexcept;
+
+/// True only if `outer` certainly has every element of `inner`.
+bool covers(const Region& outer, const Region& inner) noexcept;
+
+}  // namespace rill::detail

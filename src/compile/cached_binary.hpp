@@ -1,0 +1,12 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+namespace rill::detail {
+
+/// The binary that the user's cache holds for `key`, or else the result of `build`, which it then holds.
+/// The key must cover all that decides the binary: source, options, compiler and target.
+std::string cached_binary(const std::string& key, const std::function<std::string()>& build);
+
+}  // namespace rill::detail

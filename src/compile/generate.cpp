@@ -1,0 +1,157 @@
+// Writes a KernelSpec as a struct `Kernel`, which the prelude's drivers run. Each argument of each step is a variable
+// of its own, so a step's inputs cannot change under it, and operands pass from step to step in registers.
+
+#include "compile/generate.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <iterator>
+#include <vector>
+
+#include "compile/prelude.hpp"
+
+namespace rill::detail {
+namespace {
+
+constexpr int default_block_size = 256;
+
+template <class... Values>
+void line(std::string& text, fmt::format_string<Values...> format, Values&&... values) {
+  fmt::format_to(std::back_inserter(text), format, std::forward<Values>(values)...);
+  text += '\n';
+}
+
+/// The name that profilers show.
+std::string entry_name(const KernelSpec& spec) {
+  std::string name = "rill_" + spec.steps.front()->name;
+  if (spec.steps.size() > 1) name += fmt::format("_and_{}_more", spec.steps.size() - 1);
+  std::ranges::replace_if(name, [](unsigned char c) { return c > 127 || std::isalnum(c) == 0; }, '_');
+  return name;
+}
+
+std::string value_type(const Function& function, std::size_t parameter) {
+  return fmt::format("Value<{}, {}>", function.symbol, parameter + (function.index_rank > 0 ? 1 : 0));
+}
+
+/// The users' code, each piece once.
+void define_functions(std::string& text, const KernelSpec& spec) {
+  std::vector<const Function*> defined;
+  for (const Function* function : spec.steps) {
+    const auto has = [&](auto member) {
+      return std::ranges::any_of(defined, [&](const Function* other) { return other->*member == function->*member; });
+    };
+    if (has(&Function::symbol)) continue;
+    if (!has(&Function::shared)) text += function->shared;
+    text += function->definition;
+    for (std::size_t at = 0; at < function->parameters.size(); ++at) {
+      line(text, R"(static_assert(sizeof(rill::kernel::{}) == {}, "a parameter has another size on the device than on the host");)",
+           value_type(*function, at), function->parameters[at].type.size_bytes);
+    }
+    defined.push_back(function);
+  }
+}
+
+class BodyWriter {
+ public:
+  explicit BodyWriter(const KernelSpec& spec) : spec_(spec), current_(spec.operands.size()), types_(spec.operands.size()) {}
+
+  void write(std::string& text) {
+    for (std::size_t at = 0; at < spec_.shapes.size(); ++at) {
+      line(before_, "const Position<{}, Run> p{}(run, arguments + {});", spec_.shapes[at].rank, at, spec_.shapes[at].offset);
+    }
+    const KernelSpec::Input* inputs = spec_.inputs.data();
+    for (const Function* function : spec_.steps) {
+      step(*function, inputs);
+      inputs += function->parameters.size();
+    }
+    std::string after;
+    for (std::size_t at = 0; at < spec_.operands.size(); ++at) {
+      if (!spec_.operands[at].stored) continue;
+      line(loop_, "o{}.set(k, convert<{}>({}));", at, types_[at], current_[at]);
+      line(after, "o{}.store();", at);
+    }
+    line(text, "{}RILL_EACH(k, run) {{\n{}}}\n{}", before_, loop_, after);
+  }
+
+ private:
+  void step(const Function& function, const KernelSpec::Input* inputs) {
+    std::vector<std::string> arguments;
+    if (function.index_rank > 0) arguments.push_back(fmt::format("p0.template index<Value<{}, 0>>(k)", function.symbol));
+    std::vector<std::pair<std::size_t, std::string>> written;
+    for (std::size_t at = 0; at < function.parameters.size(); ++at) {
+      const Mode mode = function.parameters[at].mode;
+      const bool element = inputs[at].from == KernelSpec::Input::From::operand;
+      const std::string name = fmt::format("v{}", variables_++);
+      declare(name, value_type(function, at), inputs[at], mode);
+      arguments.push_back(element && mode == Mode::overwrite ? fmt::format("Out({})", name) : name);
+      if (element && mode != Mode::read) written.emplace_back(inputs[at].at, name);
+    }
+    line(loop_, "{}::body({});", function.symbol, fmt::join(arguments, ", "));
+    for (auto& [operand, name] : written) current_[operand] = std::move(name);
+  }
+
+  void declare(const std::string& name, const std::string& type, KernelSpec::Input input, Mode mode) {
+    using From = KernelSpec::Input::From;
+    if (input.from == From::bytes) return line(before_, "const auto {} = argument<{}>(arguments + {});", name, type, input.at);
+    if (input.from == From::pointer) {
+      return line(before_, "const auto {} = *address<const {}>(arguments + {});", name, type, input.at);
+    }
+    if (types_[input.at].empty()) declare_operand(input.at, type);
+    if (mode == Mode::overwrite) return line(loop_, "auto {} = zero<{}>();", name, type);
+    line(loop_, "auto {} = convert<{}>({});", name, type, current_[input.at]);
+  }
+
+  void declare_operand(std::size_t at, const std::string& type) {
+    constexpr std::array layouts{"contiguous", "uniform", "strided"};
+    const KernelSpec::Operand& operand = spec_.operands[at];
+    types_[at] = fmt::format("Stored<{}>", type);
+    current_[at] = fmt::format("o{}.get(k)", at);
+    if (!operand.loaded && !operand.stored) return;
+    line(before_, "Operand<{}, Layout::{}, {}, {}, Run> o{}(arguments + {}, p{});", types_[at],
+         layouts[static_cast<int>(operand.layout)], operand.loaded, spec_.shapes[operand.shape].rank, at, operand.offset,
+         operand.shape);
+  }
+
+  const KernelSpec& spec_;
+  std::vector<std::string> current_;  ///< By operand: the expression for its latest value.
+  std::vector<std::string> types_;
+  std::string before_;
+  std::string loop_;
+  int variables_ = 0;
+};
+
+}  // namespace
+
+KernelSource generate(const KernelSpec& spec, std::string_view dialect) {
+  const Function& first = *spec.steps.front();
+  const int block_size = first.options.block_size > 0 ? first.options.block_size : default_block_size;
+  KernelSource source{.entry = entry_name(spec),
+                      .block_size = block_size,
+                      .work_per_block = block_size * spec.form.width,
+                      .contract = first.index_rank > 0,
+                      .fast_math = first.options.fast_math};
+  std::string& text = source.text;
+  if (spec.form.wide) line(text, "#define RILL_WIDE_INDICES");
+  if (spec.form.unit_strides) line(text, "#define RILL_UNIT_STRIDES");
+  line(text, "{}{}", prelude::common, dialect);
+  define_functions(text, spec);
+
+  line(text, "#line 1 \"rill-generated\"\nnamespace rill::kernel {{\nstruct Kernel {{");
+  line(text, "static constexpr int block_size = {}, width = {};", block_size, spec.form.width);
+  line(text, "static constexpr bool packed = {};", spec.form.packed);
+  line(text, "static RILL_INLINE std::int64_t run_length(const char* arguments, Int index, std::int64_t most) {{");
+  for (const KernelSpec::Split& shape : spec.shapes) {
+    if (shape.rank < 2) continue;
+    line(text, "most = std::min(most, left_in_row(index, arguments + {}));", shape.offset + (shape.rank - 2) * sizeof(Divisor));
+  }
+  line(text, "return most;\n}}\ntemplate <class Run>\nstatic RILL_INLINE void apply(const char* arguments, const Run run) {{");
+  BodyWriter(spec).write(text);
+  line(text, "}}\n}};\n}}\nRILL_ENTRY({}, each_index, {}, {})", source.entry, spec.form.size_bytes, block_size);
+  return source;
+}
+
+}  // namespace rill::detail

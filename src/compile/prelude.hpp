@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string_view>
+
+/// The text of the files in prelude/, which the build embeds.
+namespace rill::detail::prelude {
+
+extern const std::string_view common;
+extern const std::string_view cpu;
+extern const std::string_view cuda;
+
+}  // namespace rill::detail::prelude

@@ -1,0 +1,111 @@
+#pragma once
+
+// How a kernel runs on a GPU. A thread takes a run of indices; it loads all their elements, computes, and then stores,
+// so that its loads are in flight together.
+//
+// A kernel may be launched while the one before it still runs, so it first waits for that one. Nothing here may be
+// __restrict__ or use __ldg: such loads can move above the wait.
+
+#define RILL_EACH(k, run) _Pragma("unroll") for (int k = 0; k < run.count; ++k)
+
+namespace rill::kernel {
+
+/// If Packed, the indices are neighbours in one row, and each operand's elements are one aligned piece of memory.
+template <int Count, bool Packed>
+struct Run {
+  static constexpr int count = Count;
+  static constexpr bool packed = Packed;
+
+  Int first;
+  Int step;
+};
+
+template <int Rank, class Run>
+struct Position {
+  Index<Rank> indices[Run::packed ? 1 : Run::count];
+
+  RILL_INLINE Position(Run run, const char* divisors) {
+#pragma unroll
+    for (int k = 0; k < (Run::packed ? 1 : Run::count); ++k) {
+      indices[k] = coordinates<Rank>(run.first + k * run.step, divisors);
+    }
+  }
+
+  template <class Parameter>
+  RILL_INLINE Parameter index(int k) const {
+    return index_argument<Parameter>(indices[Run::packed ? 0 : k], Run::packed ? k : 0);
+  }
+};
+
+template <class T, Layout L, bool Loaded, int Rank, class Run>
+struct Operand {
+  struct Values {
+    T at[Run::count];
+  };
+  static constexpr bool one_piece = Run::packed && L == Layout::contiguous;
+  using Piece = Bits<sizeof(Values), !one_piece ? alignof(T) : sizeof(Values) < 16 ? sizeof(Values) : 16>;
+
+  Locator<T, L, Rank> locator;
+  const Position<Rank, Run>& position;
+  Values values;
+
+  RILL_INLINE Operand(const char* bytes, const Position<Rank, Run>& position) : locator{bytes}, position(position) {
+    if constexpr (Loaded && one_piece) {
+      values = convert<Values>(Piece(*reinterpret_cast<const Piece*>(element(0))));
+    } else if constexpr (Loaded) {
+      RILL_EACH(k, Run()) values.at[k] = *element(k);
+    }
+  }
+
+  RILL_INLINE T* element(int k) const { return locator.at(position.indices[Run::packed ? 0 : k]); }
+  RILL_INLINE T get(int k) const { return values.at[k]; }
+  RILL_INLINE void set(int k, const T& value) { values.at[k] = value; }
+
+  RILL_INLINE void store() {
+    if constexpr (one_piece) {
+      *reinterpret_cast<Piece*>(element(0)) = convert<Piece>(values);
+    } else {
+      RILL_EACH(k, Run()) *element(k) = values.at[k];
+    }
+  }
+};
+
+std::int64_t left_in_row(Int index, const char* last_divisor);  // Only the CPU needs it.
+
+RILL_INLINE void wait_for_earlier_kernels() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+  // The next kernel's blocks would take the place of a large grid's own.
+  if (gridDim.x <= 512) asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+/// The grid may be larger than the work needs.
+template <class Kernel>
+RILL_INLINE void each_index(const char* arguments) {
+  constexpr int width = Kernel::width;
+  const auto count = static_cast<Int>(argument<std::int64_t>(arguments));
+  const Int step = Kernel::packed ? 1 : Kernel::block_size;
+  const Int first = Int{blockIdx.x} * (Kernel::block_size * width) + threadIdx.x * (Kernel::packed ? width : 1);
+  if (first + (width - 1) * step < count) {
+    Kernel::apply(arguments, Run<width, Kernel::packed>{first, step});
+  } else if constexpr (width > 1) {
+#pragma unroll 1
+    for (Int index = first; index < count; index += step) Kernel::apply(arguments, Run<1, false>{index, 0});
+  }
+}
+
+}  // namespace rill::kernel
+
+#if __CUDA_ARCH__ >= 700
+#define RILL_GRID_CONSTANT __grid_constant__
+#else
+#define RILL_GRID_CONSTANT
+#endif
+
+#define RILL_ENTRY(name, driver, size_bytes, block_size)                                      \
+  extern "C" __global__ void __launch_bounds__(block_size)                                    \
+      name(const RILL_GRID_CONSTANT rill::kernel::Words<size_bytes, 8> arguments) {           \
+    rill::kernel::wait_for_earlier_kernels();                                                 \
+    rill::kernel::driver<rill::kernel::Kernel>(reinterpret_cast<const char*>(&arguments));    \
+  }

@@ -1,0 +1,142 @@
+// Turns maps over one domain into one kernel. Each distinct (buffer, region) becomes an operand, which the steps pass
+// on in registers: it is loaded only if a step reads it before any writes it, and stored only if it can be read later.
+
+#include <algorithm>
+#include <bit>
+
+#include "base/bytes.hpp"
+#include "plan/lowering.hpp"
+
+namespace rill::detail {
+namespace {
+
+using Layout = KernelSpec::Layout;
+
+struct Operand {
+  Access access;
+  const Region* region;
+  std::uint32_t element_bytes;
+  bool loaded;
+  bool stored;
+
+  bool in_memory() const { return loaded || stored; }
+
+  Layout layout() const {
+    if (region->whole() || region->inner().stride == 1) return Layout::contiguous;
+    return region->inner().stride == 0 ? Layout::uniform : Layout::strided;
+  }
+
+  /// Whether each aligned run of `width` indices lies in one row, and is one aligned access.
+  bool packs(std::int64_t width) const {
+    if (region->rank > 1 && region->inner().extent % width != 0) return false;
+    if (layout() != Layout::contiguous) return layout() == Layout::uniform;
+    for (int axis = 0; axis + 1 < region->rank; ++axis) {
+      if (region->axes[axis].stride % width != 0) return false;
+    }
+    return std::has_single_bit(element_bytes) && region->offset % width == 0;
+  }
+};
+
+class MapLowering {
+ public:
+  MapLowering(LaunchBuilder& launch, const std::vector<bool>& read_later)
+      : launch_(launch), batch_(launch.batch()), read_later_(read_later) {}
+
+  KernelSpec run(int vector_bytes) {
+    const Domain& domain = *batch_.domain_of(batch_.ops[launch_.ops().front()]);
+    launch_.constant(domain.count);
+    spec_.form.wide = needs_wide_indices(domain.count);
+    spec_.shapes = {{0, 1}};
+    shapes_ = {nullptr};
+    for (const std::uint32_t op : launch_.ops()) add_step(batch_.ops[op]);
+    for (const Operand& operand : operands_) add_operand(operand);
+    if (vector_bytes > 0) choose_width(vector_bytes);
+    return std::move(spec_);
+  }
+
+ private:
+  void add_step(const Op& op) {
+    using From = KernelSpec::Input::From;
+    spec_.steps.push_back(op.function);
+    const auto accesses = batch_.accesses_of(op);
+    // A step reads all its inputs first, so an operand that it both overwrites and reads must still be loaded.
+    const std::size_t known = operands_.size();
+    for (const Function::Slot& parameter : op.function->parameters) {
+      const auto access = std::ranges::find_if(accesses, [&](const Access& a) { return a.offset == parameter.offset; });
+      if (access == accesses.end()) {
+        spec_.inputs.push_back({From::bytes, launch_.offset()});
+        launch_.move(op.first_byte + parameter.offset, padded(parameter.type.size_bytes));
+        continue;
+      }
+      const std::size_t at = operand_for(*access, parameter.type.size_bytes);
+      operands_[at].loaded |= at >= known && access->reads();
+      operands_[at].stored |= access->writes() && read_later_[access->slot];
+      spec_.inputs.push_back({From::operand, static_cast<std::uint16_t>(at)});
+    }
+  }
+
+  std::size_t operand_for(const Access& access, std::uint32_t element_bytes) {
+    const Region& region = batch_.regions[access.region];
+    const auto found = std::ranges::find_if(operands_, [&](const Operand& operand) {
+      return operand.access.slot == access.slot && same_elements(*operand.region, region);
+    });
+    if (found != operands_.end()) return found - operands_.begin();
+    operands_.push_back({access, &region, element_bytes, false, false});
+    return operands_.size() - 1;
+  }
+
+  void add_operand(const Operand& operand) {
+    if (!operand.in_memory()) {
+      spec_.operands.push_back({});
+      return;
+    }
+    const Region& region = *operand.region;
+    const std::uint8_t shape = shape_for(region);
+    spec_.operands.push_back({launch_.offset(), shape, operand.layout(), operand.loaded, operand.stored});
+    const Mode written = operand.loaded ? Mode::update : Mode::overwrite;
+    launch_.access({operand.access.slot, operand.access.region, launch_.offset(), operand.stored ? written : Mode::read});
+    launch_.constant(region.offset * operand.element_bytes);
+    const std::int64_t open_strides = region.rank - (operand.layout() == Layout::strided ? 0 : 1);
+    for (int axis = 0; axis < open_strides; ++axis) launch_.constant(region.axes[axis].stride);
+  }
+
+  std::uint8_t shape_for(const Region& region) {
+    if (region.rank <= 1) return 0;
+    const auto found = std::ranges::find_if(shapes_, [&](const Region* shape) {
+      return shape != nullptr && std::ranges::equal(shape->axes, region.axes, {}, &Region::Axis::extent, &Region::Axis::extent);
+    });
+    if (found != shapes_.end()) return static_cast<std::uint8_t>(found - shapes_.begin());
+    shapes_.push_back(&region);
+    spec_.shapes.push_back({launch_.offset(), static_cast<std::uint16_t>(region.rank)});
+    for (int axis = 1; axis < region.rank; ++axis) launch_.constant(make_divisor(region.axes[axis].extent));
+    return static_cast<std::uint8_t>(shapes_.size() - 1);
+  }
+
+  /// A light kernel is quickest with the most threads; a heavy one needs many bytes in flight for each.
+  void choose_width(int vector_bytes) {
+    if (!launch_.heavy()) return;
+    std::uint32_t widest = 1;
+    for (const Operand& operand : operands_) {
+      if (operand.in_memory() && operand.layout() != Layout::uniform) widest = std::max(widest, operand.element_bytes);
+    }
+    const std::uint32_t width = std::bit_floor(std::max(vector_bytes / widest, 1U));
+    spec_.form.packed =
+        std::ranges::all_of(operands_, [&](const Operand& operand) { return !operand.in_memory() || operand.packs(width); });
+    spec_.form.width = static_cast<std::uint8_t>(spec_.form.packed ? width : std::min(width, 8U));
+  }
+
+  LaunchBuilder& launch_;
+  const Batch& batch_;
+  const std::vector<bool>& read_later_;
+  KernelSpec spec_;
+  boost::container::small_vector<Operand, 8> operands_;
+  boost::container::small_vector<const Region*, 4> shapes_;
+};
+
+}  // namespace
+
+KernelSpec lower_maps(LaunchBuilder& launch, const std::vector<bool>& read_later, int vector_bytes) {
+  return MapLowering(launch, read_later).run(vector_bytes);
+}
+
+}  // namespace rill::detail

@@ -1,0 +1,102 @@
+#include "runtime/activity.hpp"
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <set>
+#include <thread>
+
+#include "runtime/watch.hpp"
+
+namespace rill::detail {
+namespace {
+
+std::atomic<int> busy{0};
+std::atomic<int> sleepers{0};
+std::atomic<std::uint64_t> tickets_given{0};
+std::atomic<std::int64_t> backlog{0};
+std::atomic<std::int64_t> stalled{0};  ///< The part of the backlog that was seen to wait for outside events.
+
+struct Shared {
+  std::mutex ticket_mutex;  ///< Guards `tickets`, and changes of `backlog` and `stalled`.
+  std::set<std::uint64_t> tickets;
+  std::mutex sleep_mutex;
+  std::condition_variable changed;
+};
+
+Shared& shared() {
+  static auto* const instance = new Shared;
+  return *instance;
+}
+
+}  // namespace
+
+Busy::Busy() noexcept { ++busy; }
+
+Busy::~Busy() {
+  if (--busy == 0) wake_waiters();
+}
+
+bool Busy::any() noexcept { return busy > 0; }
+
+std::uint64_t ticket_clock() noexcept { return tickets_given; }
+
+Ticket::Ticket(std::int64_t weight) : weight_(weight) {
+  const std::lock_guard lock(shared().ticket_mutex);
+  number_ = ++tickets_given;
+  shared().tickets.insert(shared().tickets.end(), number_);
+  backlog += weight_;
+}
+
+Ticket::~Ticket() {
+  {
+    const std::lock_guard lock(shared().ticket_mutex);
+    shared().tickets.erase(number_);
+    backlog -= weight_;
+    stalled = std::min<std::int64_t>(stalled, backlog);
+  }
+  wake_waiters();
+}
+
+bool Ticket::any_before(std::uint64_t clock) {
+  const std::lock_guard lock(shared().ticket_mutex);
+  return !shared().tickets.empty() && *shared().tickets.begin() <= clock;
+}
+
+bool Ticket::too_many() noexcept { return backlog - stalled > backlog_limit; }
+
+void Ticket::throttle() {
+  if (!too_many()) return;
+  wait_until([] { return !too_many() || !Busy::any(); });
+  const std::lock_guard lock(shared().ticket_mutex);
+  if (!Busy::any()) stalled = backlog.load();
+}
+
+bool spin_until(const std::function<bool()>& done) {
+  using namespace std::chrono_literals;
+  if (done()) return true;
+  const auto start = std::chrono::steady_clock::now();
+  while (!done()) {
+    const auto waited = std::chrono::steady_clock::now() - start;
+    if (waited > 200us) return false;
+    if (waited > 50us) std::this_thread::yield();  // What it waits for may need this core.
+  }
+  return true;
+}
+
+void wait_until(const std::function<bool()>& done) {
+  if (spin_until([&] { return done() || (poll_watches(), done()); })) return;
+  std::unique_lock lock(shared().sleep_mutex);
+  ++sleepers;
+  shared().changed.wait(lock, done);
+  --sleepers;
+}
+
+void wake_waiters() {
+  if (sleepers == 0) return;
+  const std::lock_guard lock(shared().sleep_mutex);
+  shared().changed.notify_all();
+}
+
+}  // namespace rill::detail

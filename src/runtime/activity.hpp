@@ -1,0 +1,57 @@
+#pragma once
+
+// What the process has in hand outside its devices' lanes, and how a thread waits for that to change.
+
+#include <cstdint>
+#include <functional>
+#include <utility>
+
+namespace rill::detail {
+
+/// Held by whatever will go on by itself: a compile, a host function that can run, a task that is about to start.
+/// Each takes its successor's before it drops its own. So when none is held, all that is left waits for an outside event.
+class Busy {
+ public:
+  Busy() noexcept;
+  Busy(const Busy& /*other*/) noexcept : Busy() {}
+  Busy& operator=(const Busy&) = delete;
+  ~Busy();
+
+  static bool any() noexcept;
+};
+
+/// Counts up with each ticket, so it orders tickets and other events.
+std::uint64_t ticket_clock() noexcept;
+
+/// Held by work that sync() waits for and that is not on a lane yet. Its weight counts toward the bound on such work.
+class Ticket {
+ public:
+  /// The weight at which callers are held back. An Op weighs 1.
+  static constexpr std::int64_t backlog_limit = 1 << 14;
+
+  explicit Ticket(std::int64_t weight);
+  Ticket(const Ticket&) = delete;
+  Ticket& operator=(const Ticket&) = delete;
+  ~Ticket();
+
+  std::uint64_t number() const noexcept { return number_; }
+
+  static bool any_before(std::uint64_t clock);
+  /// Whether the backlog is over its bound, not counting what is known to wait for outside events.
+  static bool too_many() noexcept;
+  /// Waits until it is not.
+  static void throttle();
+
+ private:
+  std::uint64_t number_;
+  std::int64_t weight_;
+};
+
+/// Spins briefly, polling the devices, and then sleeps. Whatever makes `done` true calls wake_waiters() afterwards.
+void wait_until(const std::function<bool()>& done);
+void wake_waiters();
+
+/// Tests `done` for as long as a sleep and a wake would take a few times over. Returns its last answer.
+bool spin_until(const std::function<bool()>& done);
+
+}  // namespace rill::detail

@@ -1,0 +1,42 @@
+#include "runtime/baked_graphs.hpp"
+
+#include <algorithm>
+
+#include "runtime/workers.hpp"
+
+namespace rill::detail {
+
+BakedGraphs::Instance* BakedGraphs::choose(std::uint64_t key) {
+  const bool recurs = std::ranges::find(recent_keys_, key) != recent_keys_.end();
+  recent_keys_[++runs_ % recent_keys_.size()] = key;
+
+  Instance* own = nullptr;
+  Instance* stalest = nullptr;
+  for (const auto& instance : instances_) {
+    if (instance->key == key) own = instance.get();
+    if (instance->ready && (stalest == nullptr || instance->last_used < stalest->last_used)) stalest = instance.get();
+  }
+  const bool full = instances_.size() == most_instances;
+  wanted_ = instances_.empty() ? runs_ >= 2 : own == nullptr && recurs && !full;
+  if (own == nullptr && full && stalest != nullptr) stalest->key = key;
+
+  Instance* chosen = own != nullptr && own->ready ? own : stalest;
+  if (chosen != nullptr) chosen->last_used = runs_;
+  return chosen;
+}
+
+void BakedGraphs::bake(Backend& backend, GraphSpec spec, std::uint64_t key) {
+  instances_.push_back(std::make_shared<Instance>());
+  instances_.back()->key = key;
+  auto job = [&backend, spec = std::move(spec), instance = instances_.back()] {
+    try {
+      instance->graph = backend.bake(spec);
+      instance->ready = true;
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): without a graph, the Plan is issued launch by launch.
+    }
+  };
+  if (backend.traits().baking == BackendTraits::Baking::at_once) return job();
+  Workers::builders().post(std::move(job));
+}
+
+}  // namespace rill::detail

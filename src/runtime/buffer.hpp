@@ -1,0 +1,96 @@
+#pragma once
+
+#include <memory>
+#include <rill/detail/counted.hpp>
+#include <vector>
+
+#include "base/access_log.hpp"
+#include "runtime/failure.hpp"
+#include "runtime/pool.hpp"
+#include "runtime/task.hpp"
+
+namespace rill::detail {
+
+class Engine;
+
+/// Which slot a buffer has in the Work that is being built.
+struct SlotMemo {
+  std::uint64_t work = 0;
+  std::uint32_t slot = 0;
+};
+
+/// Elements in one space of one device: what Ops access. It gets its memory when the first of them is issued, so a
+/// temporary that fusion removes never has any.
+class Buffer final : public Counted {
+ public:
+  Buffer(Engine& owner, Pool& pool, std::size_t size_bytes) : engine(owner), pool_(pool), size_bytes_(size_bytes) {}
+  ~Buffer() override { unbind(); }
+
+  std::size_t size_bytes() const noexcept { return size_bytes_; }
+
+  Engine& engine;
+
+  // Guarded by the window's mutex.
+  SlotMemo in_window;
+  std::uint64_t last_op = 0;
+
+  // The rest is guarded by the issue mutex.
+  SlotMemo in_issue;
+
+  /// Null until it is bound.
+  Block* block() const noexcept { return block_.get(); }
+  /// Throws OutOfMemory.
+  Block& bind(const std::byte* preferred = nullptr) {
+    if (!block_) block_ = pool_.acquire(size_bytes_, preferred);
+    return *block_;
+  }
+  Block& bind_idle() { return *(block_ = pool_.acquire_idle(size_bytes_)); }
+  void unbind() noexcept {
+    if (block_) pool_.release(std::move(block_));
+  }
+
+  /// The failure that marks any of the region, or null.
+  FailurePtr failure_in(const Region& region) const;
+  void mark(const Region& region, const FailurePtr& failure);
+  /// Whether overwriting the region would clear a mark.
+  bool has_mark_within(const Region& region) const;
+  void clear_marks_within(const Region& region);
+  void copy_marks_from(const Buffer& other) { marks_ = other.marks_; }
+  bool marked() const noexcept { return !marks_.empty(); }
+
+  /// Calls `follow` with each unfinished task that an access must follow.
+  template <class Follow>
+  void conflicts(const Region& region, Mode mode, Follow follow) const {
+    claims_.conflicts(region, mode != Mode::read, [&](const Claim& claim) {
+      if (!claim.task->finished()) follow(*claim.task);
+    });
+  }
+  /// `ordered` says that the task follows all earlier claims that it conflicts with.
+  void claim(const Region& region, Mode mode, std::shared_ptr<Task> task, bool ordered);
+  /// Whether some task may still have a claim.
+  bool claimed();
+
+ private:
+  struct Mark {
+    Region region;
+    FailurePtr failure;
+  };
+
+  struct Claim {
+    Region where;
+    std::shared_ptr<Task> task;
+
+    const Region& region() const { return where; }
+  };
+
+  void drop_finished_claims();
+
+  Pool& pool_;
+  const std::size_t size_bytes_;
+  std::unique_ptr<Block> block_;
+  std::vector<Mark> marks_;
+  AccessLog<Claim> claims_;
+  std::size_t visits_until_sweep_ = 0;
+};
+
+}  // namespace rill::detail

@@ -1,0 +1,106 @@
+#include "runtime/engine.hpp"
+
+#include "base/host_info.hpp"
+#include "base/settings.hpp"
+#include "runtime/activity.hpp"
+#include "runtime/hold.hpp"
+#include "runtime/process.hpp"
+
+namespace rill::detail {
+
+Engine::Engine(std::string name, std::string_view kind, std::unique_ptr<Backend> backend)
+    : name_(std::move(name)),
+      kind_(kind),
+      backend_(std::move(backend)),
+      lanes_(*backend_, name_),
+      device_pool_(*backend_, lanes_, Space::device,
+                   std::min(backend_->info().memory_bytes, settings().memory_limit_bytes.value_or(~0ULL)), name_),
+      host_pool_(*backend_, lanes_, Space::host, host_memory_bytes(), "the host memory of " + name_),
+      executor_(*backend_, lanes_, device_pool_.limit_bytes()) {}
+
+std::byte* Engine::reserve(Buffer& buffer, bool idle, const Origin& origin) {
+  Points uses;
+  const auto bind = [&] {
+    const Block& block = idle ? buffer.bind_idle() : buffer.bind();
+    if (idle) {
+      uses = block.writes;
+      uses.add(block.reads);
+    }
+    return block.address;
+  };
+  std::byte* address = nullptr;
+  try {
+    try {
+      address = with_issue_lock(bind);
+    } catch (const OutOfMemory&) {
+      settle();  // Ops that are still queued hold on to the arrays that the program has dropped.
+      address = with_issue_lock(bind);
+    }
+  } catch (const Error&) {
+    std::rethrow_exception(with_origin(std::current_exception(), origin));
+  }
+  lanes_.synchronize(uses);
+  return address;
+}
+
+Points Engine::issue(bool throttled) {
+  Points overdue;
+  {
+    const std::lock_guard lock(issue_mutex_);
+    for (Window::Item item;;) {
+      {
+        const std::lock_guard window_lock(window_.mutex());
+        item = window_.pop(std::move(item.work));
+      }
+      if (item.work) {
+        run_or_hold(*this, *item.work);
+        ++unthrottled_batches_;
+      } else if (item.task) {
+        std::exchange(item.task, nullptr)->enter(*this);
+      } else {
+        break;
+      }
+    }
+    if (throttled) {
+      overdue = lanes_.take_overdue();
+      unthrottled_batches_ = 0;
+    }
+  }
+  backend_->start();
+  start_ready_tasks();
+  return overdue;
+}
+
+void Engine::issue_and_throttle() {
+  ++callers_;
+  const std::unique_ptr<std::atomic<int>, void (*)(std::atomic<int>*)> leave(&callers_, [](auto* count) { --*count; });
+  lanes_.synchronize(issue(true));
+  Ticket::throttle();
+}
+
+void Engine::flush() {
+  {
+    const std::lock_guard lock(window_.mutex());
+    window_.close();
+  }
+  issue(false);
+}
+
+Points Engine::last_marks() {
+  return with_issue_lock([this] { return lanes_.last_marks(); });
+}
+
+void Engine::drain() { lanes_.synchronize(last_marks()); }
+
+bool Engine::tick() {
+  constexpr int trickle_ticks = 5;
+  const std::uint64_t batch = window_.open_batch();
+  const std::uint64_t ops = window_.ops_appended();
+  const bool grew = std::exchange(last_tick_.ops, ops) != ops;
+  const bool same = std::exchange(last_tick_.batch, callers_ > 0 ? 0 : batch) == batch && callers_ == 0;
+  last_tick_.age = same && batch != 0 ? last_tick_.age + 1 : 0;
+  if (last_tick_.age > 0 && (!grew || (last_tick_.age >= trickle_ticks && lanes_.reached(last_marks())))) flush();
+  return grew || batch != 0;
+}
+
+}  // namespace rill::detail

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "runtime/executor.hpp"
+#include "runtime/window.hpp"
+
+namespace rill::detail {
+
+/// One device, with its window, executor and memory. It lasts until the process ends.
+///
+/// Whichever thread closes a batch issues it, under the issue mutex. That guards the executor, the lanes and the
+/// buffers. It is never held for a compile or for user code, nor for a wait unless memory has run out.
+class Engine {
+ public:
+  Engine(std::string name, std::string_view kind, std::unique_ptr<Backend> backend);
+
+  const std::string& name() const noexcept { return name_; }
+  std::string_view kind() const noexcept { return kind_; }
+  Backend& backend() noexcept { return *backend_; }
+  Lanes& lanes() noexcept { return lanes_; }
+  Window& window() noexcept { return window_; }
+  Executor& executor() noexcept { return executor_; }
+  Pool& pool(Space space) noexcept { return space == Space::host && backend_->traits().own_memory ? host_pool_ : device_pool_; }
+
+  template <class Action>
+  auto with_issue_lock(Action action) {
+    const std::lock_guard lock(issue_mutex_);
+    return action();
+  }
+
+  Ref<Buffer> make_buffer(Space space, std::size_t size_bytes) { return Ref(new Buffer(*this, pool(space), size_bytes)); }
+  /// Gives a buffer its memory now, so that a lack of it is the caller's to hear of. Returns its address.
+  /// If `idle`, the buffer is new, and the host may write to it at once.
+  std::byte* reserve(Buffer& buffer, bool idle, const Origin& origin);
+
+  /// Issues the closed batches, and holds the caller back if too much is in flight.
+  void issue_and_throttle();
+  /// Whether batches went out with no caller held back for them.
+  bool has_debts() const noexcept { return unthrottled_batches_.load(std::memory_order_relaxed) > 16; }
+  /// Issues all that has been appended.
+  void flush();
+  /// Waits for all that has been issued.
+  void drain();
+
+  /// For the background thread, at intervals: issues a batch that the program has stopped adding to, or that an idle
+  /// device is waiting for. Returns whether the program is active.
+  bool tick();
+
+ private:
+  /// Returns what a caller should wait for, if it is one that may.
+  Points issue(bool throttled);
+  Points last_marks();
+
+  const std::string name_;
+  const std::string_view kind_;
+  const std::unique_ptr<Backend> backend_;
+  Lanes lanes_;
+  Pool device_pool_;
+  Pool host_pool_;
+  Window window_;
+  std::mutex issue_mutex_;
+  Executor executor_;
+  std::atomic<int> unthrottled_batches_{0};
+  std::atomic<int> callers_{0};  ///< Threads in issue_and_throttle. Their silence does not mean that they have stopped.
+
+  struct {
+    std::uint64_t ops = 0;
+    std::uint64_t batch = 0;
+    int age = 0;
+  } last_tick_;
+};
+
+}  // namespace rill::detail

@@ -1,0 +1,86 @@
+#include "runtime/executor.hpp"
+
+#include "base/settings.hpp"
+#include "runtime/taint.hpp"
+
+namespace rill::detail {
+
+Executor::Executor(Backend& backend, Lanes& lanes, std::uint64_t limit_bytes)
+    : lanes_(lanes),
+      options_{.lanes = settings().lanes ? backend.traits().lanes : 1, .vector_bytes = backend.traits().vector_bytes},
+      kernels_(backend),
+      launcher_(backend, lanes, statistics_, limit_bytes) {}
+
+Statistics Executor::statistics() const {
+  Statistics result = statistics_;
+  result.plans = plans_.plans_made();
+  result.kernels = kernels_.size();
+  return result;
+}
+
+std::vector<Task*> Executor::run(Work& work) {
+  std::vector<Task*> compiles;
+  while (!work.empty() && compiles.empty()) {
+    if (lanes_.fault()) {
+      work.clear();
+    } else if (!touches_marks(work)) {
+      compiles = run_unmarked(work);
+    } else {
+      Work head = take_runnable(work);
+      if (!head.empty()) compiles = run_unmarked(head);
+      if (head.empty()) continue;
+      head.append(work, 0, work.batch.ops.size());
+      work = std::move(head);
+    }
+  }
+  return compiles;
+}
+
+std::vector<Task*> Executor::run_unmarked(Work& work) {
+  work.batch.dead.clear();
+  for (const Ref<Buffer>& buffer : work.buffers) work.batch.dead.push_back(buffer->unique() ? 1 : 0);
+  CachedPlan& cached = plans_.plan_for(work.batch, options_);
+  if (std::vector<Task*> compiles = missing_kernels(cached); !compiles.empty()) return compiles;
+
+  if (const auto stop = launcher_.launch(work, cached)) {
+    work = recover(work, cached, *stop);
+  } else {
+    work.clear();
+  }
+  return {};
+}
+
+std::vector<Task*> Executor::missing_kernels(CachedPlan& cached) {
+  std::vector<Task*> missing;
+  if (cached.compiled) return missing;
+  cached.kernels.clear();
+  for (const KernelSpec& spec : cached.plan.kernels) {
+    cached.kernels.push_back(&kernels_.request(spec));
+    if (!cached.kernels.back()->finished()) missing.push_back(cached.kernels.back());
+  }
+  cached.compiled = missing.empty();
+  return missing;
+}
+
+/// Returns the Ops that are still to run. A fused launch is tried again Op by Op, so that only the right one fails.
+Work Executor::recover(const Work& work, const CachedPlan& cached, const Launcher::Stop& stop) {
+  const Launch& launch = cached.plan.launches[stop.launch];
+  std::span<const std::uint32_t> left = std::span(cached.plan.ops).subspan(launch.first_op);
+  if (launch.op_count == 1) {
+    const Origin& origin = work.batch.origins[left.front()];
+    Kernel* kernel = launch.kernel == Launch::no_kernel ? nullptr : cached.kernels[launch.kernel];
+    const bool uncompiled = kernel != nullptr && kernel->error;
+    // A kernel that does not compile is one failure, however often a loop calls it.
+    FailurePtr failure = uncompiled ? kernel->failure : nullptr;
+    if (!failure || failure->read()) failure = report_failure(with_origin(stop.error, origin), origin);
+    if (uncompiled) kernel->failure = failure;
+    mark_outputs(work, work.batch.ops[left.front()], failure);
+    left = left.subspan(1);
+  }
+  Work rest;
+  rest.may_fuse = false;
+  rest.append(work, left);
+  return rest;
+}
+
+}  // namespace rill::detail

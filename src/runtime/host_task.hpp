@@ -1,0 +1,46 @@
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <functional>
+
+#include "runtime/buffer.hpp"
+
+namespace rill::detail {
+
+/// An Op on the host. It starts when the tasks that it conflicts with have finished; then it acquires its buffers,
+/// waits for their devices, does its work, and releases them. Ops that conflict with it are held back until then.
+class HostTask : public Task {
+ public:
+  struct Claim {
+    Ref<Buffer> buffer;
+    Region region;
+    Mode mode;
+    std::byte* address = nullptr;  ///< Of the buffer, once it is acquired.
+    Points uses;                   ///< What the device must finish first.
+  };
+
+  explicit HostTask(const Origin& origin) : origin_(origin) {}
+
+  const Origin& origin() const noexcept { return origin_; }
+  const Claim& claim(std::size_t at) const { return claims_[at]; }
+  /// Returns the claim's number.
+  std::size_t add_claim(Buffer& buffer, const Region& region, Mode mode);
+  bool writes() const;
+
+  /// Takes its place among the Ops of one device, and removes one blocker. Call with that issue mutex held.
+  void enter(Engine& engine);
+
+  /// Returns the failure that it inherits or meets, or null.
+  FailurePtr acquire();
+  /// Each gives the fault of a device that was lost, or null.
+  FailurePtr wait_for_devices();
+  void watch_devices(std::function<void(FailurePtr)> then, std::size_t first_claim = 0);
+  /// Marks what it writes if it failed, and finishes.
+  void release(const FailurePtr& failure);
+
+ private:
+  Origin origin_;
+  boost::container::small_vector<Claim, 1> claims_;
+};
+
+}  // namespace rill::detail

@@ -1,0 +1,107 @@
+#include "runtime/lanes.hpp"
+
+#include <algorithm>
+
+namespace rill::detail {
+
+template <class Call>
+void Lanes::guarded(Call call) {
+  if (lost_) return;
+  try {
+    call();
+  } catch (const std::exception& error) {
+    std::call_once(losing_, [&] {
+      const std::string message = fmt::format("{} is lost, with its arrays: {}", device_name_, error.what());
+      fault_ = report_failure(std::make_exception_ptr(DeviceError(message)), {"a device", {}});
+      lost_ = true;
+    });
+  }
+}
+
+FailurePtr Lanes::fault() const { return lost_ ? fault_ : nullptr; }
+
+Point Lanes::opened(int lane) {
+  unmarked_[lane].store(marked_[lane] + 1, std::memory_order_relaxed);
+  return {lane, marked_[lane] + 1};
+}
+
+Point Lanes::run(int lane, const Command& command, const std::byte* arguments) {
+  backend_.run(lane, command, arguments);
+  return opened(lane);
+}
+
+Point Lanes::replay(int lane, Graph& graph, const Bytes& arguments) {
+  backend_.replay(lane, graph, arguments);
+  return opened(lane);
+}
+
+void Lanes::add_wait(int lane, Point point) {
+  awaited_[lane][point.lane] = point.count;
+  if (known(point)) return;
+  if (unmarked_[point.lane] == point.count) mark(point.lane);
+  guarded([&] { backend_.wait(lane, point); });
+}
+
+void Lanes::mark(int lane) {
+  ++marked_[lane];
+  guarded([&] { backend_.mark({lane, marked_[lane]}); });
+  unmarked_[lane] = 0;
+}
+
+void Lanes::mark_all() {
+  for (int lane = 0; lane < max_lanes; ++lane) {
+    if (unmarked_[lane] != 0) mark(lane);
+  }
+}
+
+Points Lanes::last_marks() const {
+  Points points;
+  for (int lane = 0; lane < max_lanes; ++lane) {
+    if (!known({lane, marked_[lane]})) points.add({lane, marked_[lane]});
+  }
+  return points;
+}
+
+void Lanes::end_batch() {
+  mark_all();
+  const auto is_known = [this](Point point) { return known(point); };
+  while (!in_flight_.empty() && std::ranges::all_of(in_flight_.front(), is_known)) in_flight_.pop_front();
+  in_flight_.push_back(last_marks());
+}
+
+Points Lanes::take_overdue() {
+  constexpr std::size_t most_in_flight = 64;
+  if (in_flight_.size() <= most_in_flight) return {};
+  // Asking the device costs as much as a launch, so one wait makes room for many batches.
+  in_flight_.erase(in_flight_.begin(), in_flight_.end() - most_in_flight / 2);
+  return in_flight_.front();
+}
+
+void Lanes::learn(Point point) {
+  std::uint64_t old = passed_[point.lane];
+  while (old < point.count && !passed_[point.lane].compare_exchange_weak(old, point.count)) {
+  }
+}
+
+bool Lanes::reached(Point point) {
+  if (known(point)) return true;
+  if (unmarked_[point.lane] == point.count) return false;
+  guarded([&] {
+    if (backend_.reached(point)) learn(point);
+  });
+  return known(point);
+}
+
+bool Lanes::reached(const Points& points) {
+  return std::ranges::all_of(points, [this](Point point) { return reached(point); });
+}
+
+void Lanes::synchronize(const Points& points) {
+  for (const Point point : points) {
+    if (known(point)) continue;
+    guarded([&] { backend_.synchronize(point); });
+    learn(point);
+  }
+}
+
+}  // namespace rill::detail

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <deque>
+#include <mutex>
+#include <string>
+
+#include "backend/backend.hpp"
+#include "runtime/failure.hpp"
+
+namespace rill::detail {
+
+/// A device's lanes and their clocks. It marks lanes only when someone needs the point, and drops waits that are
+/// known to be met. Once the device is lost, every point counts as reached, so that nobody waits for ever.
+class Lanes {
+ public:
+  Lanes(Backend& backend, std::string device_name) : backend_(backend), device_name_(std::move(device_name)) {}
+
+  // For the thread that holds the issue mutex.
+
+  /// Each returns the lane's next point, which comes after the command.
+  Point run(int lane, const Command& command, const std::byte* arguments);
+  Point replay(int lane, Graph& graph, const Bytes& arguments);
+  void wait(int lane, Point point) {
+    if (point.lane != lane && awaited_[lane][point.lane] < point.count) add_wait(lane, point);
+  }
+  void wait(int lane, const Points& points) {
+    for (const Point point : points) wait(lane, point);
+  }
+  void mark(int lane);
+  /// Marks every lane that has commands after its last mark.
+  void mark_all();
+  /// The same, and counts them as one batch in flight.
+  void end_batch();
+  /// What to wait for so that the batches in flight stay bounded.
+  Points take_overdue();
+  Points last_marks() const;
+
+  // For any thread.
+
+  bool reached(Point point);
+  bool reached(const Points& points);
+  /// The points must be marked.
+  void synchronize(const Points& points);
+  /// Null unless the device is lost.
+  FailurePtr fault() const;
+
+ private:
+  Point opened(int lane);
+  void add_wait(int lane, Point point);
+  bool known(Point point) const { return lost_ || passed_[point.lane] >= point.count; }
+  void learn(Point point);
+  template <class Call>
+  void guarded(Call call);
+
+  Backend& backend_;
+  const std::string device_name_;
+
+  std::array<std::array<std::uint64_t, max_lanes>, max_lanes> awaited_{};
+  std::array<std::uint64_t, max_lanes> marked_{};
+  std::deque<Points> in_flight_;
+
+  std::array<std::atomic<std::uint64_t>, max_lanes> unmarked_{};  ///< A lane's next count, while that is in use; else 0.
+  std::array<std::atomic<std::uint64_t>, max_lanes> passed_{};
+  std::atomic<bool> lost_{false};
+  std::once_flag losing_;
+  FailurePtr fault_;  ///< Set before `lost_`.
+};
+
+}  // namespace rill::detail

@@ -1,0 +1,167 @@
+#include "runtime/launcher.hpp"
+
+#include "base/bytes.hpp"
+#include "base/settings.hpp"
+
+namespace rill::detail {
+namespace {
+
+constexpr int no_lane = -1;
+
+Command command_of(const CachedPlan& cached, const Launch& launch) {
+  const Code* code = launch.kernel == Launch::no_kernel ? nullptr : cached.kernels[launch.kernel]->code.get();
+  return {code, launch.first_byte, launch.size_bytes};
+}
+
+}  // namespace
+
+Launcher::Launcher(Backend& backend, Lanes& lanes, Statistics& statistics, std::uint64_t limit_bytes)
+    : backend_(backend),
+      lanes_(lanes),
+      statistics_(statistics),
+      bakes_(settings().replay && backend.traits().baking != BackendTraits::Baking::never),
+      most_fresh_bytes_(std::min<std::uint64_t>(limit_bytes / 8, 256 << 20)) {}
+
+std::optional<Launcher::Stop> Launcher::launch(const Work& work, CachedPlan& cached) {
+  const Plan& plan = cached.plan;
+  if (uses_.size() < work.buffers.size()) uses_.resize(work.buffers.size());
+  for (const Access& access : plan.accesses) ++uses_[access.slot].accesses_left;
+
+  std::uint64_t key = 0;
+  std::uint64_t fresh_bytes = 0;
+  for (std::uint32_t slot = 0; bakes_ && slot < work.buffers.size(); ++slot) {
+    if (uses_[slot].accesses_left == 0) continue;
+    const Block* block = work.buffers[slot]->block();
+    key = mix(key, block == nullptr ? 1 : reinterpret_cast<std::uintptr_t>(block->address));
+    fresh_bytes += block == nullptr ? work.buffers[slot]->size_bytes() : 0;
+  }
+  // A heavy transfer comes in a batch of its own, and needs its own lane more than it needs a graph.
+  const bool heavy_transfer = is_transfer(plan.launches[0].kind) && plan.launches[0].heavy;
+  const bool as_graph = bakes_ && fresh_bytes <= most_fresh_bytes_ && !heavy_transfer;
+
+  std::optional<Stop> stop;
+  BakedGraphs::Instance* instance = as_graph ? cached.graphs.choose(key) : nullptr;
+  if (instance != nullptr && replay(work, plan, *instance)) {
+    statistics_.replayed_ops += plan.ops.size();
+  } else {
+    stop = launch_each(work, cached);
+  }
+  for (std::uint32_t slot = 0; slot < work.buffers.size(); ++slot) commit(work, slot);
+  lanes_.end_batch();
+  statistics_.launches += stop ? stop->launch : plan.launches.size();
+  statistics_.ops += stop ? plan.launches[stop->launch].first_op : plan.ops.size();
+  if (as_graph && !stop && cached.graphs.wants_another()) bake(cached, key);
+  return stop;
+}
+
+bool Launcher::replay(const Work& work, const Plan& plan, BakedGraphs::Instance& instance) {
+  fill_arguments(plan, work.batch, arguments_);
+  instance.addresses.resize(work.buffers.size());
+  lanes_taken_ = 0;
+  const int lane = choose_lane(work, plan.accesses, false);
+  try {
+    for (const Launch& launch : plan.launches) {
+      for (const Access& access : plan.accesses_of(launch)) {
+        const Block& block = work.buffer_of(access).bind(instance.addresses[access.slot]);
+        instance.addresses[access.slot] = block.address;
+        prepare(access, launch, block, lane);
+      }
+    }
+    const Point point = lanes_.replay(lane, *instance.graph, arguments_);
+    for (const Access& access : plan.accesses) note(access, point);
+    return true;
+  } catch (const Error&) {
+    return false;  // If the cause lasts, launch_each meets it, and knows which Op to blame.
+  }
+}
+
+std::optional<Launcher::Stop> Launcher::launch_each(const Work& work, const CachedPlan& cached) {
+  fill_arguments(cached.plan, work.batch, arguments_);
+  points_.resize(cached.plan.launches.size());
+  device_lanes_.fill(no_lane);
+  lanes_taken_ = 0;
+  for (std::size_t at = 0; at < points_.size(); ++at) {
+    try {
+      launch_one(work, cached, at);
+    } catch (const Error&) {
+      return Stop{at, std::current_exception()};
+    }
+  }
+  return std::nullopt;
+}
+
+void Launcher::launch_one(const Work& work, const CachedPlan& cached, std::size_t at) {
+  const Launch& launch = cached.plan.launches[at];
+  const auto accesses = cached.plan.accesses_of(launch);
+  const Command command = command_of(cached, launch);
+  if (command.code == nullptr && launch.kernel != Launch::no_kernel) std::rethrow_exception(cached.kernels[launch.kernel]->error);
+
+  int& lane = device_lanes_[launch.lane];
+  if (lane == no_lane) lane = launch.lane >= backend_.traits().lanes ? launch.lane : choose_lane(work, accesses, launch.heavy);
+  for (const Access& access : accesses) prepare(access, launch, work.buffer_of(access).bind(), lane);
+  for (const std::uint32_t parent : cached.plan.edges_of(launch)) lanes_.wait(lane, points_[parent]);
+  points_[at] = lanes_.run(lane, command, arguments_.data());
+  if (launch.signals) lanes_.mark(lane);
+
+  for (const Access& access : accesses) {
+    note(access, points_[at]);
+    if (--uses_[access.slot].accesses_left > 0 || work.batch.dead[access.slot] == 0) continue;
+    commit(work, access.slot);
+    work.buffer_of(access).unbind();
+  }
+}
+
+/// Continues the lane that wrote one of the buffers if it can, since that needs no wait.
+int Launcher::choose_lane(const Work& work, std::span<const Access> accesses, bool heavy) {
+  const int lanes = settings().lanes ? backend_.traits().lanes : 1;
+  const auto take = [&](int lane) {
+    const bool free = lane < lanes && (lanes_taken_ >> lane & 1) == 0;
+    lanes_taken_ |= free ? 1U << lane : 0;
+    return free;
+  };
+  for (const Access& access : accesses) {
+    const Block* block = work.buffer_of(access).block();
+    if (block != nullptr && !block->writes.empty() && take(block->writes.begin()->lane)) return block->writes.begin()->lane;
+  }
+  int lane = heavy ? ++next_lane_ %= lanes : 0;
+  while (!take(lane)) lane = (lane + 1) % lanes;
+  return lane;
+}
+
+void Launcher::prepare(const Access& access, const Launch& launch, const Block& block, int lane) {
+  std::byte* pointer = &arguments_[launch.first_byte + access.offset];
+  store(pointer, load<std::uintptr_t>(pointer) + reinterpret_cast<std::uintptr_t>(block.address));
+  lanes_.wait(lane, block.writes);
+  if (access.writes()) lanes_.wait(lane, block.reads);
+}
+
+void Launcher::note(const Access& access, Point point) {
+  (access.writes() ? uses_[access.slot].writes : uses_[access.slot].reads).add(point);
+}
+
+void Launcher::commit(const Work& work, std::uint32_t slot) {
+  Uses& uses = uses_[slot];
+  Block* block = work.buffers[slot]->block();
+  if (!uses.writes.empty()) {
+    block->writes = uses.writes;
+    block->reads = uses.reads;
+  } else if (!uses.reads.empty()) {
+    block->reads.add(uses.reads);
+  }
+  uses.writes.clear();
+  uses.reads.clear();
+  uses.accesses_left = 0;
+}
+
+void Launcher::bake(CachedPlan& cached, std::uint64_t key) {
+  GraphSpec spec{.arguments = arguments_};
+  for (const Launch& launch : cached.plan.launches) {
+    const auto at = static_cast<std::uint32_t>(spec.commands.size());
+    for (const std::uint32_t parent : cached.plan.edges_of(launch)) spec.edges.push_back({parent, at});
+    spec.commands.push_back(command_of(cached, launch));
+  }
+  cached.graphs.bake(backend_, std::move(spec), key);
+  ++statistics_.bakes;
+}
+
+}  // namespace rill::detail

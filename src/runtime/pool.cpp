@@ -1,0 +1,129 @@
+#include "runtime/pool.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <vector>
+
+#include "base/bytes.hpp"
+
+namespace rill::detail {
+namespace {
+
+constexpr std::size_t slab_bytes = 1 << 20;
+constexpr std::size_t largest_in_slab_bytes = slab_bytes / 16;
+
+std::size_t round_up(std::size_t size_bytes, std::size_t step) { return divide_up(size_bytes, step) * step; }
+
+/// Eight sizes to each doubling, so that an array whose size drifts finds its old block.
+std::size_t size_class(std::size_t size_bytes) {
+  return round_up(size_bytes, std::max(std::bit_floor(size_bytes) / 8, block_alignment_bytes));
+}
+
+}  // namespace
+
+template <class Choose>
+std::unique_ptr<Block> Pool::acquire_with(std::size_t size_bytes, Choose choose) {
+  const std::size_t class_bytes = size_class(size_bytes);
+  std::unique_ptr<Block> block;
+  {
+    const std::lock_guard lock(mutex_);
+    // A block made under pressure has its exact size.
+    for (auto list = free_.lower_bound(size_bytes); !block && list != free_.end() && list->first <= class_bytes; ++list) {
+      if (list->second.empty()) continue;
+      const auto chosen = choose(list->second);
+      if (chosen == list->second.end()) continue;
+      block = std::move(*chosen);
+      list->second.erase(chosen);
+      free_bytes_ -= block->size_bytes;
+    }
+  }
+  if (!block) block = grow(size_bytes, class_bytes);
+  try {
+    backend_.on_acquire(*block);
+  } catch (...) {
+    release(std::move(block));
+    throw;
+  }
+  return block;
+}
+
+std::unique_ptr<Block> Pool::acquire(std::size_t size_bytes, const std::byte* preferred) {
+  return acquire_with(size_bytes, [preferred](FreeList& list) {
+    constexpr std::ptrdiff_t farthest = 1024;
+    if (preferred == nullptr) return list.end() - 1;
+    const auto last = list.rbegin() + std::min(std::ssize(list), farthest);
+    const auto found = std::find_if(list.rbegin(), last, [&](const auto& block) { return block->address == preferred; });
+    return found == last ? list.end() - 1 : found.base() - 1;
+  });
+}
+
+std::unique_ptr<Block> Pool::acquire_idle(std::size_t size_bytes) {
+  return acquire_with(size_bytes, [this](FreeList& list) {
+    constexpr std::size_t most_pending_bytes = 64 << 20;
+    const bool enough = list.size() * list.front()->size_bytes >= most_pending_bytes;
+    return enough || is_idle(*list.front()) ? list.begin() : list.end();
+  });
+}
+
+void Pool::release(std::unique_ptr<Block> block) noexcept {
+  const std::lock_guard lock(mutex_);
+  free_bytes_ += block->size_bytes;
+  free_[block->size_bytes].push_back(std::move(block));
+}
+
+std::unique_ptr<Block> Pool::grow(std::size_t size_bytes, std::size_t class_bytes) {
+  constexpr std::uint64_t always_kept_bytes = 1 << 30;
+  std::unique_lock lock(mutex_);
+  const bool hoarding = free_bytes_ > std::max(always_kept_bytes, 4 * (held_bytes_ - free_bytes_ + class_bytes));
+  lock.unlock();
+  if (hoarding) trim(false);
+  if (auto block = allocate(class_bytes)) return block;
+  trim(true);
+  if (auto block = allocate(round_up(size_bytes, block_alignment_bytes))) return block;
+  throw OutOfMemory(describe_refusal(size_bytes));
+}
+
+std::string Pool::describe_refusal(std::size_t size_bytes) {
+  const std::lock_guard lock(mutex_);
+  return fmt::format("{} has no room for {} bytes: arrays use {} of the {} allowed", name_, size_bytes,
+                                held_bytes_ - free_bytes_, limit_bytes_);
+}
+
+std::unique_ptr<Block> Pool::allocate(std::size_t size_bytes) {
+  if (held_bytes_ + size_bytes > limit_bytes_) return nullptr;
+  const bool small = size_bytes <= largest_in_slab_bytes;
+  if (small && slab_left_bytes_ < size_bytes) {
+    slab_ = backend_.allocate(space_, slab_bytes);
+    slab_left_bytes_ = slab_ ? slab_bytes : 0;
+  }
+  std::shared_ptr<void> allocation = small ? slab_ : backend_.allocate(space_, size_bytes);
+  if (!allocation) return nullptr;
+  auto* address = static_cast<std::byte*>(allocation.get());
+  if (small) address += slab_bytes - std::exchange(slab_left_bytes_, slab_left_bytes_ - size_bytes);
+  const std::lock_guard lock(mutex_);
+  held_bytes_ += size_bytes;
+  return std::make_unique<Block>(Block{address, size_bytes, std::move(allocation)});
+}
+
+/// Gives free blocks back to the system: all of them, or those that need no waiting for.
+void Pool::trim(bool wait) {
+  std::vector<std::unique_ptr<Block>> blocks;
+  {
+    const std::lock_guard lock(mutex_);
+    for (auto& [size_bytes, list] : free_) {
+      for (; !list.empty() && (wait || is_idle(*list.front())); list.pop_front()) {
+        blocks.push_back(std::move(list.front()));
+        free_bytes_ -= size_bytes;
+        held_bytes_ -= size_bytes;
+      }
+    }
+    std::erase_if(free_, [](const auto& entry) { return entry.second.empty(); });
+  }
+  if (wait) lanes_.mark_all();
+  for (const auto& block : blocks) {
+    lanes_.synchronize(block->writes);
+    lanes_.synchronize(block->reads);
+  }
+}
+
+}  // namespace rill::detail

@@ -1,0 +1,40 @@
+#pragma once
+
+// What concerns all devices at once: the list of them, the background thread, and the end of the process.
+
+#include <cstdint>
+#include <memory>
+
+#include "base/message.hpp"
+
+namespace rill::detail {
+
+class Engine;
+
+/// Keeps it until the process ends.
+Engine& add_engine(std::unique_ptr<Engine> engine);
+
+void flush_all();
+
+/// Issues everything, and waits until all that is left waits for an outside event.
+void settle();
+
+/// There is a batch to issue, or a watch to poll, unless someone else does so first.
+void wake_background();
+
+/// Exists while a host function runs on this thread.
+class HostFunctionScope {
+ public:
+  explicit HostFunctionScope(std::uint64_t ticket) noexcept;
+  HostFunctionScope(const HostFunctionScope&) = delete;
+  HostFunctionScope& operator=(const HostFunctionScope&) = delete;
+  ~HostFunctionScope();
+
+  /// That of the running function, or 0.
+  static std::uint64_t ticket() noexcept;
+};
+
+/// Throws Error in a host function or a forked child.
+void check_may_queue(const Origin& origin);
+
+}  // namespace rill::detail

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <rill/detail/handle.hpp>
+
+#include "runtime/engine.hpp"
+
+namespace rill::detail {
+
+/// The elements of an array and its slices. They are in the device's buffer, except while there is a host buffer.
+class Storage final : public Counted {
+ public:
+  Storage(Engine& owner, ElementType element, std::int64_t elements)
+      : engine(owner), type(element), size(elements), device(owner.make_buffer(Space::device, elements * element.size_bytes)) {}
+
+  static Storage* of(const Handle& array) noexcept { return static_cast<Storage*>(array.storage.get()); }
+
+  Engine& engine;
+  const ElementType type;
+  const std::int64_t size;
+  const Ref<Buffer> device;
+
+  // Guarded by the window's mutex.
+  Ref<Buffer> host;
+  int host_readers = 0;  ///< HostViews that are open.
+  bool host_writer = false;
+};
+
+/// The elements of an array that is not empty, whatever its part.
+inline Region region_of(const Handle& array) {
+  return array.whole ? Region{} : region_of(array, array.shape, Storage::of(array)->size);
+}
+
+}  // namespace rill::detail

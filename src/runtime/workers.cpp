@@ -1,0 +1,59 @@
+#include "runtime/workers.hpp"
+
+#include <algorithm>
+#include <thread>
+
+#include "runtime/activity.hpp"
+#include "runtime/task.hpp"
+
+namespace rill::detail {
+
+Workers& Workers::serial() {
+  static auto* const workers = new Workers(1);
+  return *workers;
+}
+
+Workers& Workers::concurrent() {
+  static auto* const workers = new Workers(64);
+  return *workers;
+}
+
+Workers& Workers::builders() {
+  static auto* const workers = new Workers(std::clamp(std::thread::hardware_concurrency(), 2U, 16U));
+  return *workers;
+}
+
+void Workers::post(std::function<void()> job) {
+  const std::lock_guard lock(mutex_);
+  jobs_.emplace_back([job = std::move(job), busy = Busy()] {
+    job();
+    start_ready_tasks();
+  });
+  queued_ = jobs_.size();
+  if (jobs_.size() > idle_ && threads_ < most_threads_) {
+    std::thread([this] { serve(); }).detach();
+    ++threads_;
+    ++idle_;
+  }
+  posted_.notify_one();
+}
+
+void Workers::serve() {
+  for (;;) {
+    // In a loop with a host function in it, the next job comes sooner than a sleeping thread would wake.
+    spin_until([this] { return queued_ > 0; });
+    std::unique_lock lock(mutex_);
+    posted_.wait(lock, [this] { return !jobs_.empty(); });
+    std::function<void()> job = std::move(jobs_.front());
+    jobs_.pop_front();
+    queued_ = jobs_.size();
+    --idle_;
+    lock.unlock();
+    job();
+    job = nullptr;
+    lock.lock();
+    ++idle_;
+  }
+}
+
+}  // namespace rill::detail

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <mutex>
+
+namespace rill::detail {
+
+/// Threads for jobs that may block. They start when needed and last until the process ends.
+/// A job counts as Busy from when it is posted, and must not throw.
+class Workers {
+ public:
+  /// One thread, for host functions that run in program order.
+  static Workers& serial();
+  /// For host functions marked concurrent.
+  static Workers& concurrent();
+  /// For compiles and bakes.
+  static Workers& builders();
+
+  void post(std::function<void()> job);
+
+ private:
+  explicit Workers(unsigned most_threads) : most_threads_(most_threads) {}
+
+  [[noreturn]] void serve();
+
+  const unsigned most_threads_;
+  std::atomic<std::size_t> queued_{0};
+  std::mutex mutex_;  ///< Guards what follows.
+  std::deque<std::function<void()>> jobs_;
+  unsigned threads_ = 0;
+  unsigned idle_ = 0;
+  std::condition_variable posted_;
+};
+
+}  // namespace rill::detail
