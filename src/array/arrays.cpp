@@ -34,7 +34,8 @@ std::int64_t checked_size(const Shape& shape, std::int64_t element_bytes, const 
 Handle checked_array(Engine& engine, ElementType type, const Shape& shape, const Origin& origin) {
   check_may_queue(origin);
   if (type.alignment_bytes > block_alignment_bytes) {
-    fail<Error>(origin, "the element type is aligned to {} bytes, but the most is {}", type.alignment_bytes, block_alignment_bytes);
+    fail<Error>(origin, "the element type is aligned to {} bytes, but the most is {}", type.alignment_bytes,
+                block_alignment_bytes);
   }
   const std::uint64_t size_bytes = checked_size(shape, type.size_bytes, origin) * type.size_bytes;
   if (Pool& pool = engine.pool(Space::device); size_bytes > pool.limit_bytes()) {
@@ -47,7 +48,8 @@ Handle make_array(ElementType type, const Shape& shape, Device device, CallSite 
   return checked_array(device.engine(), type, shape, {"a new array", site});
 }
 
-Handle make_array(ElementType type, const Shape& shape, const void* data, std::size_t count, Device device, CallSite site) {
+Handle make_array(ElementType type, const Shape& shape, const void* data, std::size_t count, Device device,
+                  CallSite site) {
   const Origin origin{"array", site};
   if (std::cmp_not_equal(count, checked_size(shape, type.size_bytes, origin))) {
     fail<ShapeError>(origin, "{} values were given, but the shape {} has {}", count, describe(shape), shape.size());

@@ -21,7 +21,8 @@ const Function& copy_function(ElementType type) {
     const std::array parameters{Parameter{Parameter::Kind::value, Mode::overwrite, 0, type},
                                 Parameter{Parameter::Kind::value, Mode::read, 0, type}};
     const std::string bits = fmt::format("Bits<{}, {}>", type.size_bytes, type.alignment_bytes);
-    entry->second = define_builtin("copy", fmt::format("(Out<{0}> to, const {0}& from) {{ to = from; }}", bits), 0, parameters);
+    entry->second =
+        define_builtin("copy", fmt::format("(Out<{0}> to, const {0}& from) {{ to = from; }}", bits), 0, parameters);
   }
   return entry->second;
 }
@@ -44,7 +45,8 @@ void record_copy(Recorder& recorder, const Handle& from, const Handle& to) {
 void copy(const Handle& from, const Handle& to, CallSite site) {
   const Origin origin{"copy", site};
   if (!broadcasts_to(from.shape, to.shape)) {
-    fail<ShapeError>(origin, "the shape {} does not broadcast to the shape {}", describe(from.shape), describe(to.shape));
+    fail<ShapeError>(origin, "the shape {} does not broadcast to the shape {}", describe(from.shape),
+                     describe(to.shape));
   }
   if (to.shape.size() == 0) return;
   Storage& target = *Storage::of(to);
@@ -71,14 +73,16 @@ Handle clone(const Handle& from, CallSite site) { return from.storage ? clone(fr
 void fill(const Handle& to, const void* value, CallSite site) {
   if (to.shape.size() == 0) return;
   const ElementType type = Storage::of(to)->type;
-  if (type.size_bytes > max_argument_bytes / 4) return copy(make_array(type, {}, value, 1, device_of(to), site), to, site);
+  if (type.size_bytes > max_argument_bytes / 4)
+    return copy(make_array(type, {}, value, 1, device_of(to), site), to, site);
   const std::array arguments{Argument{&to, nullptr}, Argument{nullptr, value}};
   call_map(copy_function(type), arguments.data(), {"fill", site});
 }
 
 void write_from(const Handle& array, const void* from, std::size_t count, CallSite site) {
   check_count(array, count, {"copy_from", site});
-  if (count > 0) copy(make_array(Storage::of(array)->type, array.shape, from, count, device_of(array), site), array, site);
+  if (count > 0)
+    copy(make_array(Storage::of(array)->type, array.shape, from, count, device_of(array), site), array, site);
 }
 
 }  // namespace rill::detail

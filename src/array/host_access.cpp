@@ -11,7 +11,9 @@ namespace {
 
 bool has_own_memory(const Storage& storage) { return storage.engine.backend().traits().own_memory; }
 
-Handle layout_of(const Handle& array) { return {.offset = array.offset, .shape = array.shape, .strides = array.strides}; }
+Handle layout_of(const Handle& array) {
+  return {.offset = array.offset, .shape = array.shape, .strides = array.strides};
+}
 
 }  // namespace
 
@@ -25,7 +27,8 @@ void HostAccess::lock() {
   }
   relock();
   for (const Entry& entry : arrays_) {
-    if (entry.array.shape.size() > 0) recorder_for(*Storage::of(entry.array)).check(*Storage::of(entry.array), entry.mode);
+    if (entry.array.shape.size() > 0)
+      recorder_for(*Storage::of(entry.array)).check(*Storage::of(entry.array), entry.mode);
   }
 }
 
@@ -41,7 +44,8 @@ void HostAccess::relock() {
 }
 
 Recorder& HostAccess::recorder_for(const Storage& storage) {
-  return *std::ranges::find_if(recorders_, [&](const Recorder& recorder) { return &recorder.engine() == &storage.engine; });
+  return *std::ranges::find_if(recorders_,
+                               [&](const Recorder& recorder) { return &recorder.engine() == &storage.engine; });
 }
 
 /// Whether a copy of its own would hide writes from it or lose them: through another view, or in another part.
@@ -49,7 +53,8 @@ bool HostAccess::must_share(const Entry& entry) const {
   if (entry.mode != Mode::read && entry.array.part.partition != 0) return true;
   return std::ranges::any_of(arrays_, [&](const Entry& other) {
     return &other != &entry && other.array.storage.get() == entry.array.storage.get() && other.array.shape.size() > 0 &&
-           (entry.mode != Mode::read || other.mode != Mode::read) && may_overlap(region_of(entry.array), region_of(other.array));
+           (entry.mode != Mode::read || other.mode != Mode::read) &&
+           may_overlap(region_of(entry.array), region_of(other.array));
   });
 }
 
@@ -74,7 +79,8 @@ std::vector<HostAccess::Placed> HostAccess::place(HostTask& task) {
       continue;
     }
     const Region region = region_of(entry.array, entry.array.shape, storage.size, entry.array.part);
-    places.push_back({layout_of(entry.array), task.add_claim(storage.host ? *storage.host : *storage.device, region, entry.mode),
+    places.push_back({layout_of(entry.array),
+                      task.add_claim(storage.host ? *storage.host : *storage.device, region, entry.mode),
                       storage.type.size_bytes});
   }
   return places;
@@ -121,12 +127,14 @@ void HostAccess::commit() {
   recorders_.clear();
 }
 
-void for_each_run(const Handle& layout, std::size_t element_bytes, const std::function<void(std::size_t, std::int64_t)>& take) {
+void for_each_run(const Handle& layout, std::size_t element_bytes,
+                  const std::function<void(std::size_t, std::int64_t)>& take) {
   const Region region = region_of(layout, layout.shape, 0);
   const bool rows = region.inner().stride == 1;
   const auto visit = [&](const auto& self, int axis, std::int64_t offset) -> void {
     if (axis == region.rank - (rows ? 1 : 0)) return take(offset * element_bytes, rows ? region.inner().extent : 1);
-    for (std::int64_t at = 0; at < region.axes[axis].extent; ++at) self(self, axis + 1, offset + at * region.axes[axis].stride);
+    for (std::int64_t at = 0; at < region.axes[axis].extent; ++at)
+      self(self, axis + 1, offset + at * region.axes[axis].stride);
   };
   visit(visit, 0, 0);
 }

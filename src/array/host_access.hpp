@@ -65,7 +65,8 @@ class HostAccess {
 };
 
 /// Calls `take` with the byte offset and the length of each contiguous run of a layout that is not empty, in order.
-void for_each_run(const Handle& layout, std::size_t element_bytes, const std::function<void(std::size_t, std::int64_t)>& take);
+void for_each_run(const Handle& layout, std::size_t element_bytes,
+                  const std::function<void(std::size_t, std::int64_t)>& take);
 
 /// Queues a copy between arrays of one shape on different devices.
 void copy_through_host(const Handle& from, const Handle& to, const Origin& origin);

@@ -118,13 +118,14 @@ std::shared_ptr<FutureState> post(std::unique_ptr<HostCall> call, CallSite site)
     view.owner() = {};
   }
   const bool concurrent = call->concurrent;
-  return post(access, origin, concurrent, [call = std::shared_ptr(std::move(call))](const HostTask& task, const auto& places) {
-    for (std::size_t at = 0; at < places.size(); ++at) {
-      const auto address = reinterpret_cast<std::uintptr_t>(places[at].address(task));
-      RawView(call->views[at].address, call->views[at].rank).describe(places[at].layout, address);
-    }
-    return call->run();
-  });
+  return post(access, origin, concurrent,
+              [call = std::shared_ptr(std::move(call))](const HostTask& task, const auto& places) {
+                for (std::size_t at = 0; at < places.size(); ++at) {
+                  const auto address = reinterpret_cast<std::uintptr_t>(places[at].address(task));
+                  RawView(call->views[at].address, call->views[at].rank).describe(places[at].layout, address);
+                }
+                return call->run();
+              });
 }
 
 void copy_through_host(const Handle& from, const Handle& to, const Origin& origin) {

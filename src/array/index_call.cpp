@@ -75,7 +75,8 @@ class IndexCall {
     added.mode = mode;
     if (!array.whole) added.region = region_of(array, array.shape, storage->size, array.part);
     for (const Touch* other = touches_.data(); other != &added; ++other) {
-      if (other->storage == storage && (mode != Mode::read || other->mode != Mode::read)) check_overlap(at, added, *other);
+      if (other->storage == storage && (mode != Mode::read || other->mode != Mode::read))
+        check_overlap(at, added, *other);
     }
     return array.offset * storage->type.size_bytes;
   }
@@ -107,7 +108,8 @@ std::string describe_argument(const Function& function, std::size_t at) {
 }
 
 void refuse_argument_size(const Origin& origin, std::size_t size_bytes) {
-  fail<Error>(origin, "the arguments take {} bytes, but the most is {}; put large ones in an array", size_bytes, max_argument_bytes);
+  fail<Error>(origin, "the arguments take {} bytes, but the most is {}; put large ones in an array", size_bytes,
+              max_argument_bytes);
 }
 
 void call_index(const Function& function, const Shape& range, const Argument* arguments, const Origin& origin) {

@@ -106,7 +106,8 @@ class ReadyTask final : public HostTask {
 
 }  // namespace
 
-void read(const Handle& array, void (*take)(void*, const void*, std::int64_t), void* context, const char* operation, CallSite site) {
+void read(const Handle& array, void (*take)(void*, const void*, std::int64_t), void* context, const char* operation,
+          CallSite site) {
   const Loan loan(array, Mode::read, false, {operation, site});
   const std::byte* first = loan.address();
   if (first == nullptr) return;
@@ -152,7 +153,8 @@ std::shared_ptr<FutureState> when_written(const Handle& array, CallSite site) {
   const auto task = std::make_shared<ReadyTask>(origin);
   auto future = std::make_shared<FutureState>(task->ticket->number());
   task->future = future;
-  task->add_claim(storage.host ? *storage.host : *storage.device, region_of(array, array.shape, storage.size, array.part), Mode::read);
+  task->add_claim(storage.host ? *storage.host : *storage.device,
+                  region_of(array, array.shape, storage.size, array.part), Mode::read);
   recorder.post(task);
   task->unblock();
   recorder.commit();

@@ -13,10 +13,12 @@ Region region_in(const Handle& array, const Shape& shape) {
 bool writes(const Function& function, std::size_t at) { return function.parameters[at].mode != Mode::read; }
 
 /// The first written argument, other than `at`, whose elements overlap those of `at` in a way that matters.
-std::optional<std::size_t> clashing_writer(const Function& function, const Shape& shape, const Argument* arguments, std::size_t at) {
+std::optional<std::size_t> clashing_writer(const Function& function, const Shape& shape, const Argument* arguments,
+                                           std::size_t at) {
   const Handle& array = *arguments[at].array;
   for (std::size_t other = 0; other < function.parameters.size(); ++other) {
-    if (other == at || !writes(function, other) || arguments[other].array->storage.get() != array.storage.get()) continue;
+    if (other == at || !writes(function, other) || arguments[other].array->storage.get() != array.storage.get())
+      continue;
     const Region mine = region_in(array, shape);
     const Region theirs = region_in(*arguments[other].array, shape);
     if ((writes(function, at) || !same_elements(mine, theirs)) && may_overlap(mine, theirs)) return other;
@@ -28,7 +30,8 @@ std::optional<std::size_t> clashing_writer(const Function& function, const Shape
 std::size_t launch_bytes(const Function& function, const Shape& shape, const Argument* arguments) {
   std::size_t total = sizeof(std::int64_t);
   for (std::size_t at = 0; at < function.parameters.size(); ++at) {
-    total += arguments[at].array != nullptr ? operand_bytes(shape.rank()) : padded(function.parameters[at].type.size_bytes);
+    total +=
+        arguments[at].array != nullptr ? operand_bytes(shape.rank()) : padded(function.parameters[at].type.size_bytes);
   }
   return total;
 }
@@ -86,7 +89,8 @@ void call_map(const Function& function, const Argument* arguments, const Origin&
 
   Recorder recorder(device.engine(), origin);
   for (std::size_t at = 0; at < function.parameters.size(); ++at) {
-    if (arguments[at].array != nullptr) recorder.check(*Storage::of(*arguments[at].array), function.parameters[at].mode);
+    if (arguments[at].array != nullptr)
+      recorder.check(*Storage::of(*arguments[at].array), function.parameters[at].mode);
   }
   record_map(recorder, function, shape, arguments);
   recorder.commit();

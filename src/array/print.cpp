@@ -55,7 +55,9 @@ class Printer {
         text_.str({});
       }
     };
-    const auto take = [](void* context, const void* run, std::int64_t length) { (*static_cast<decltype(format)*>(context))(run, length); };
+    const auto take = [](void* context, const void* run, std::int64_t length) {
+      (*static_cast<decltype(format)*>(context))(run, length);
+    };
     read(corner, take, &format, "printing", {});
   }
 

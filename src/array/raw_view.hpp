@@ -20,7 +20,8 @@ class RawView {
 
   /// The array that it stands for.
   Handle array() const {
-    Handle result{.storage = owner().storage, .offset = load<std::int64_t>(bytes_ + address_offset), .part = owner().part};
+    Handle result{
+        .storage = owner().storage, .offset = load<std::int64_t>(bytes_ + address_offset), .part = owner().part};
     std::array<std::int64_t, max_rank> extents{};
     for (int axis = 0; axis < rank_; ++axis) {
       extents[axis] = load<std::int64_t>(field(axis));

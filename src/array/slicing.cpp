@@ -22,8 +22,8 @@ Handle slice(const Handle& array, int axis, std::int64_t low, std::int64_t high,
   const Origin origin{"slice", site};
   check_axis(array, axis, origin);
   if (low < 0 || low > high || high > array.shape[axis]) {
-    fail<ShapeError>(origin, "[{}, {}) is not within axis {} of the shape {}; it needs 0 <= low <= high <= {}", low, high,
-                     axis, describe(array.shape), array.shape[axis]);
+    fail<ShapeError>(origin, "[{}, {}) is not within axis {} of the shape {}; it needs 0 <= low <= high <= {}", low,
+                     high, axis, describe(array.shape), array.shape[axis]);
   }
   if (step < 1) fail<ShapeError>(origin, "the step is {}, but it must be at least 1", step);
   Handle result = array;

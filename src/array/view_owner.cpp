@@ -18,7 +18,8 @@ void ViewListener::announce(const FoundView& view) {
 
 void attach_view(void* address, int rank, const Handle& array, CallSite site) {
   if (array.shape.rank() != rank) {
-    fail<ShapeError>({"View", site}, "the view has rank {}, but the array has shape {}; reshape it", rank, describe(array.shape));
+    fail<ShapeError>({"View", site}, "the view has rank {}, but the array has shape {}; reshape it", rank,
+                     describe(array.shape));
   }
   const RawView view(address, rank);
   view.owner() = {array.storage, array.part};

@@ -116,8 +116,8 @@ class Backend {
 
   /// Null if there is no room. Dropping the result frees it.
   virtual std::shared_ptr<void> allocate(Space space, std::size_t size_bytes) = 0;
-  /// A block is about to get a new owner. May add to its uses, or throw OutOfMemory.
-  virtual void on_acquire(Block& /*block*/) {}
+  /// A block is about to get a new owner. May add to its uses, or refuse as if there were no room.
+  virtual bool on_acquire(Block& /*block*/) { return true; }
 
   /// Throws CompileError.
   virtual std::unique_ptr<Code> compile(const KernelSource& source) = 0;

@@ -78,7 +78,9 @@ struct Batch {
   Bytes arguments;
   std::vector<Origin> origins;  ///< By Op.
 
-  std::span<const Access> accesses_of(const Op& op) const { return {accesses.data() + op.first_access, op.access_count}; }
+  std::span<const Access> accesses_of(const Op& op) const {
+    return {accesses.data() + op.first_access, op.access_count};
+  }
 
   /// Starts an Op, whose accesses follow.
   void add_op(const Function* function, OpTraits traits, std::span<const std::byte> bytes, const Domain* domain,

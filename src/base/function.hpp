@@ -52,7 +52,9 @@ struct Divisor {
 };
 
 /// The most that a map's operand of this rank adds to a kernel's arguments: its address, strides and divisors.
-constexpr std::size_t operand_bytes(std::int64_t rank) { return 8 + 8 * rank + (rank > 1 ? (rank - 1) * sizeof(Divisor) : 0); }
+constexpr std::size_t operand_bytes(std::int64_t rank) {
+  return 8 + 8 * rank + (rank > 1 ? (rank - 1) * sizeof(Divisor) : 0);
+}
 
 Divisor make_divisor(std::int64_t extent);
 

@@ -115,7 +115,8 @@ bool may_overlap(const Region& a, const Region& b) noexcept {
 bool covers(const Region& outer, const Region& inner) noexcept {
   if (outer.whole()) return true;
   if (inner.whole()) return false;
-  if (outer.part.partition != 0 && (outer.part.partition != inner.part.partition || outer.part.index != inner.part.index)) {
+  if (outer.part.partition != 0 &&
+      (outer.part.partition != inner.part.partition || outer.part.index != inner.part.index)) {
     return false;
   }
   if (!outer.contiguous()) return same_elements(outer, inner);

@@ -23,7 +23,8 @@ std::string spelled_type(std::string_view spelling) {
   spelling.remove_prefix(spelling.find("T = ") + 4);
   std::string type(spelling.substr(0, spelling.rfind(']')));
   for (const std::string_view unnamed : {"{anonymous}::", "(anonymous namespace)::"}) {
-    for (auto at = type.find(unnamed); at != std::string::npos; at = type.find(unnamed, at)) type.erase(at, unnamed.size());
+    for (auto at = type.find(unnamed); at != std::string::npos; at = type.find(unnamed, at))
+      type.erase(at, unnamed.size());
   }
   return type;
 }
@@ -59,7 +60,8 @@ std::vector<std::string> parameter_names(std::string_view list) {
   return names;
 }
 
-void lay_out(Function& function, std::string_view list, std::span<const Parameter> parameters, const Argument* arguments) {
+void lay_out(Function& function, std::string_view list, std::span<const Parameter> parameters,
+             const Argument* arguments) {
   std::vector<std::string> names = parameter_names(list);
   if (function.index_rank > 0) {
     names.erase(names.begin());
@@ -73,7 +75,8 @@ void lay_out(Function& function, std::string_view list, std::span<const Paramete
     if (parameter.kind == Parameter::Kind::struct_of_views) {
       for (const FoundView& view : parameter.find_views(arguments[at].value)) {
         const auto offset = reinterpret_cast<std::uintptr_t>(view.address);
-        if (offset < slot.type.size_bytes) slot.views.push_back({static_cast<std::uint32_t>(offset), view.rank, view.mode});
+        if (offset < slot.type.size_bytes)
+          slot.views.push_back({static_cast<std::uint32_t>(offset), view.rank, view.mode});
       }
     }
     const bool only_an_array = parameter.kind == Parameter::Kind::value && parameter.mode != Mode::read;
@@ -91,10 +94,13 @@ Function define_function(const KernelText& text, const char* spelling, KernelOpt
 
   std::string blocks;
   for (const SourceText* block = text.body.earlier; block != nullptr; block = block->earlier) {
-    blocks.insert(0, fmt::format("namespace user{} {{\n{}{};\n}}\n", scope_of(*block), line_directive(block->site), block->text));
+    blocks.insert(
+        0, fmt::format("namespace user{} {{\n{}{};\n}}\n", scope_of(*block), line_directive(block->site), block->text));
   }
   const std::string unit = fmt::format("rill_unit_{:x}", hash_text(blocks));
-  function.shared = fmt::format("namespace {} {{\n{}}}\n", unit, blocks);
+  // A kernel in a namespace inside rill would otherwise lose sight of the real one.
+  function.shared =
+      fmt::format("namespace {} {{\nnamespace user::rill {{ using namespace ::rill; }}\n{}}}\n", unit, blocks);
 
   std::string head;
   std::string template_arguments;
@@ -107,8 +113,9 @@ Function define_function(const KernelText& text, const char* spelling, KernelOpt
   const std::string scope = fmt::format("{}::user{}", unit, scope_of(text.body));
   const std::string body = fmt::format("{{ static RILL_INLINE auto body{} {} }}", text.parameters, text.body.text);
   const std::string name = fmt::format("{}_{:x}", text.name, hash_text(head + body + template_arguments));
-  function.definition = fmt::format("namespace {0} {{\n{1}{2}struct rill_body_{3} {4}; using rill_{3} = rill_body_{3}{5}; }}\n{1}",
-                                    scope, line_directive(text.body.site), head, name, body, template_arguments);
+  function.definition =
+      fmt::format("namespace {0} {{\n{1}{2}struct rill_body_{3} {4}; using rill_{3} = rill_body_{3}{5}; }}\n{1}", scope,
+                  line_directive(text.body.site), head, name, body, template_arguments);
   function.symbol = fmt::format("::{}::rill_{}", scope, name);
   return function;
 }
@@ -118,8 +125,9 @@ Function define_builtin(std::string_view name, std::string_view signature_and_bo
   Function function{.name = std::string(name), .index_rank = index_rank};
   lay_out(function, signature_and_body.substr(0, signature_and_body.find('{')), parameters, nullptr);
   const std::string symbol = fmt::format("builtin_{:x}", hash_text(signature_and_body));
-  function.definition = fmt::format("#line 1 \"rill-builtin\"\nnamespace rill::kernel {{ struct {} {{ static RILL_INLINE auto body{} }}; }}\n",
-                                    symbol, signature_and_body);
+  function.definition = fmt::format(
+      "#line 1 \"rill-builtin\"\nnamespace rill::kernel {{ struct {} {{ static RILL_INLINE auto body{} }}; }}\n",
+      symbol, signature_and_body);
   function.symbol = "::rill::kernel::" + symbol;
   return function;
 }

@@ -29,7 +29,8 @@ void line(std::string& text, fmt::format_string<Values...> format, Values&&... v
 std::string entry_name(const KernelSpec& spec) {
   std::string name = "rill_" + spec.steps.front()->name;
   if (spec.steps.size() > 1) name += fmt::format("_and_{}_more", spec.steps.size() - 1);
-  std::ranges::replace_if(name, [](unsigned char c) { return c > 127 || std::isalnum(c) == 0; }, '_');
+  std::ranges::replace_if(
+      name, [](unsigned char c) { return c > 127 || std::isalnum(c) == 0; }, '_');
   return name;
 }
 
@@ -48,8 +49,10 @@ void define_functions(std::string& text, const KernelSpec& spec) {
     if (!has(&Function::shared)) text += function->shared;
     text += function->definition;
     for (std::size_t at = 0; at < function->parameters.size(); ++at) {
-      line(text, R"(static_assert(sizeof(rill::kernel::{}) == {}, "a parameter has another size on the device than on the host");)",
-           value_type(*function, at), function->parameters[at].type.size_bytes);
+      line(
+          text,
+          R"(static_assert(sizeof(rill::kernel::{}) == {}, "a parameter has another size on the device than on the host");)",
+          value_type(*function, at), function->parameters[at].type.size_bytes);
     }
     defined.push_back(function);
   }
@@ -57,11 +60,13 @@ void define_functions(std::string& text, const KernelSpec& spec) {
 
 class BodyWriter {
  public:
-  explicit BodyWriter(const KernelSpec& spec) : spec_(spec), current_(spec.operands.size()), types_(spec.operands.size()) {}
+  explicit BodyWriter(const KernelSpec& spec)
+      : spec_(spec), current_(spec.operands.size()), types_(spec.operands.size()) {}
 
   void write(std::string& text) {
     for (std::size_t at = 0; at < spec_.shapes.size(); ++at) {
-      line(before_, "const Position<{}, Run> p{}(run, arguments + {});", spec_.shapes[at].rank, at, spec_.shapes[at].offset);
+      line(before_, "const Position<{}, Run> p{}(run, arguments + {});", spec_.shapes[at].rank, at,
+           spec_.shapes[at].offset);
     }
     const KernelSpec::Input* inputs = spec_.inputs.data();
     for (const Function* function : spec_.steps) {
@@ -80,7 +85,8 @@ class BodyWriter {
  private:
   void step(const Function& function, const KernelSpec::Input* inputs) {
     std::vector<std::string> arguments;
-    if (function.index_rank > 0) arguments.push_back(fmt::format("p0.template index<Value<{}, 0>>(k)", function.symbol));
+    if (function.index_rank > 0)
+      arguments.push_back(fmt::format("p0.template index<Value<{}, 0>>(k)", function.symbol));
     std::vector<std::pair<std::size_t, std::string>> written;
     for (std::size_t at = 0; at < function.parameters.size(); ++at) {
       const Mode mode = function.parameters[at].mode;
@@ -96,7 +102,8 @@ class BodyWriter {
 
   void declare(const std::string& name, const std::string& type, KernelSpec::Input input, Mode mode) {
     using From = KernelSpec::Input::From;
-    if (input.from == From::bytes) return line(before_, "const auto {} = argument<{}>(arguments + {});", name, type, input.at);
+    if (input.from == From::bytes)
+      return line(before_, "const auto {} = argument<{}>(arguments + {});", name, type, input.at);
     if (input.from == From::pointer) {
       return line(before_, "const auto {} = *address<const {}>(arguments + {});", name, type, input.at);
     }
@@ -112,8 +119,8 @@ class BodyWriter {
     current_[at] = fmt::format("o{}.get(k)", at);
     if (!operand.loaded && !operand.stored) return;
     line(before_, "Operand<{}, Layout::{}, {}, {}, Run> o{}(arguments + {}, p{});", types_[at],
-         layouts[static_cast<int>(operand.layout)], operand.loaded, spec_.shapes[operand.shape].rank, at, operand.offset,
-         operand.shape);
+         layouts[static_cast<int>(operand.layout)], operand.loaded, spec_.shapes[operand.shape].rank, at,
+         operand.offset, operand.shape);
   }
 
   const KernelSpec& spec_;
@@ -146,9 +153,12 @@ KernelSource generate(const KernelSpec& spec, std::string_view dialect) {
   line(text, "static RILL_INLINE std::int64_t run_length(const char* arguments, Int index, std::int64_t most) {{");
   for (const KernelSpec::Split& shape : spec.shapes) {
     if (shape.rank < 2) continue;
-    line(text, "most = std::min(most, left_in_row(index, arguments + {}));", shape.offset + (shape.rank - 2) * sizeof(Divisor));
+    line(text, "most = std::min(most, left_in_row(index, arguments + {}));",
+         shape.offset + (shape.rank - 2) * sizeof(Divisor));
   }
-  line(text, "return most;\n}}\ntemplate <class Run>\nstatic RILL_INLINE void apply(const char* arguments, const Run run) {{");
+  line(
+      text,
+      "return most;\n}}\ntemplate <class Run>\nstatic RILL_INLINE void apply(const char* arguments, const Run run) {{");
   BodyWriter(spec).write(text);
   line(text, "}}\n}};\n}}\nRILL_ENTRY({}, each_index, {}, {})", source.entry, spec.form.size_bytes, block_size);
   return source;

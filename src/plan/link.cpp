@@ -25,7 +25,8 @@ class Ancestors {
   }
 
   void add(std::size_t launch, std::size_t parent) {
-    for (std::size_t word = 0; word <= parent / 64; ++word) bits_[launch * words_ + word] |= bits_[parent * words_ + word];
+    for (std::size_t word = 0; word <= parent / 64; ++word)
+      bits_[launch * words_ + word] |= bits_[parent * words_ + word];
     bits_[launch * words_ + parent / 64] |= std::uint64_t{1} << (parent % 64);
   }
 

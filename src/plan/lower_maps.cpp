@@ -94,7 +94,8 @@ class MapLowering {
     const std::uint8_t shape = shape_for(region);
     spec_.operands.push_back({launch_.offset(), shape, operand.layout(), operand.loaded, operand.stored});
     const Mode written = operand.loaded ? Mode::update : Mode::overwrite;
-    launch_.access({operand.access.slot, operand.access.region, launch_.offset(), operand.stored ? written : Mode::read});
+    launch_.access(
+        {operand.access.slot, operand.access.region, launch_.offset(), operand.stored ? written : Mode::read});
     launch_.constant(region.offset * operand.element_bytes);
     const std::int64_t open_strides = region.rank - (operand.layout() == Layout::strided ? 0 : 1);
     for (int axis = 0; axis < open_strides; ++axis) launch_.constant(region.axes[axis].stride);
@@ -103,7 +104,8 @@ class MapLowering {
   std::uint8_t shape_for(const Region& region) {
     if (region.rank <= 1) return 0;
     const auto found = std::ranges::find_if(shapes_, [&](const Region* shape) {
-      return shape != nullptr && std::ranges::equal(shape->axes, region.axes, {}, &Region::Axis::extent, &Region::Axis::extent);
+      return shape != nullptr &&
+             std::ranges::equal(shape->axes, region.axes, {}, &Region::Axis::extent, &Region::Axis::extent);
     });
     if (found != shapes_.end()) return static_cast<std::uint8_t>(found - shapes_.begin());
     shapes_.push_back(&region);
@@ -120,8 +122,8 @@ class MapLowering {
       if (operand.in_memory() && operand.layout() != Layout::uniform) widest = std::max(widest, operand.element_bytes);
     }
     const std::uint32_t width = std::bit_floor(std::max(vector_bytes / widest, 1U));
-    spec_.form.packed =
-        std::ranges::all_of(operands_, [&](const Operand& operand) { return !operand.in_memory() || operand.packs(width); });
+    spec_.form.packed = std::ranges::all_of(
+        operands_, [&](const Operand& operand) { return !operand.in_memory() || operand.packs(width); });
     spec_.form.width = static_cast<std::uint8_t>(spec_.form.packed ? width : std::min(width, 8U));
   }
 

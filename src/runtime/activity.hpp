@@ -9,7 +9,8 @@
 namespace rill::detail {
 
 /// Held by whatever will go on by itself: a compile, a host function that can run, a task that is about to start.
-/// Each takes its successor's before it drops its own. So when none is held, all that is left waits for an outside event.
+/// Each takes its successor's before it drops its own. So when none is held, all that is left waits for an outside
+/// event.
 class Busy {
  public:
   Busy() noexcept;

@@ -61,12 +61,14 @@ Engine& find_engine(std::string_view name, std::string_view source) {
   if (provider == providers().end() || error != std::errc() || end != number.end() || index < 0) {
     std::vector<std::string_view> kinds;
     for (const Provider& known : providers()) kinds.push_back(known.kind);
-    throw Unknown(fmt::format("{} is '{}', but it takes one of {}, with :N for a number", source, name, fmt::join(kinds, ", ")));
+    throw Unknown(
+        fmt::format("{} is '{}', but it takes one of {}, with :N for a number", source, name, fmt::join(kinds, ", ")));
   }
   const Discovery& found = catalogue.discovery(*provider);
   if (index >= found.count) {
-    throw DeviceError(fmt::format("{} is '{}', which is not there: {}", source, name,
-                                  found.count == 0 ? found.why_none : fmt::format("the last is {}:{}", kind, found.count - 1)));
+    throw DeviceError(
+        fmt::format("{} is '{}', which is not there: {}", source, name,
+                    found.count == 0 ? found.why_none : fmt::format("the last is {}:{}", kind, found.count - 1)));
   }
   return catalogue.open(*provider, index);
 }
@@ -76,8 +78,8 @@ Engine& choose_default() {
   for (const Provider& provider : providers()) {
     const Discovery& found = Catalogue::get().discovery(provider);
     if (found.unusable) {
-      throw DeviceError(fmt::format("this machine has a GPU that Rill cannot use: {}. To run without it, set RILL_DEVICE=cpu",
-                                    found.why_none));
+      throw DeviceError(fmt::format(
+          "this machine has a GPU that Rill cannot use: {}. To run without it, set RILL_DEVICE=cpu", found.why_none));
     }
     if (provider.listed && found.count > 0) return Catalogue::get().open(provider, 0);
   }

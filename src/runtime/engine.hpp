@@ -24,7 +24,9 @@ class Engine {
   Lanes& lanes() noexcept { return lanes_; }
   Window& window() noexcept { return window_; }
   Executor& executor() noexcept { return executor_; }
-  Pool& pool(Space space) noexcept { return space == Space::host && backend_->traits().own_memory ? host_pool_ : device_pool_; }
+  Pool& pool(Space space) noexcept {
+    return space == Space::host && backend_->traits().own_memory ? host_pool_ : device_pool_;
+  }
 
   template <class Action>
   auto with_issue_lock(Action action) {
@@ -32,7 +34,9 @@ class Engine {
     return action();
   }
 
-  Ref<Buffer> make_buffer(Space space, std::size_t size_bytes) { return Ref(new Buffer(*this, pool(space), size_bytes)); }
+  Ref<Buffer> make_buffer(Space space, std::size_t size_bytes) {
+    return Ref(new Buffer(*this, pool(space), size_bytes));
+  }
   /// Gives a buffer its memory now, so that a lack of it is the caller's to hear of. Returns its address.
   /// If `idle`, the buffer is new, and the host may write to it at once.
   std::byte* reserve(Buffer& buffer, bool idle, const Origin& origin);

@@ -105,7 +105,8 @@ void print_unread_failures() {
     std::fprintf(stderr, "rill: a failure was never read: %s%s\n", message.starts_with(place) ? "" : place.c_str(),
                  message.c_str());
   }
-  if (all.not_kept > 0) std::fprintf(stderr, "rill: %s more failures were not kept\n", std::to_string(all.not_kept).c_str());
+  if (all.not_kept > 0)
+    std::fprintf(stderr, "rill: %s more failures were not kept\n", std::to_string(all.not_kept).c_str());
 }
 
 }  // namespace rill::detail

@@ -67,7 +67,9 @@ void* wait_for_value(const FutureState* state) {
   return state->value().get();
 }
 
-bool is_shared(const std::shared_ptr<FutureState>& state) { return state.use_count() > 1 || state->value().use_count() > 1; }
+bool is_shared(const std::shared_ptr<FutureState>& state) {
+  return state.use_count() > 1 || state->value().use_count() > 1;
+}
 
 class PromiseState {
  public:
@@ -81,7 +83,8 @@ class PromiseState {
 
   bool fulfil(std::shared_ptr<void> value, const std::exception_ptr& error) const {
     const Busy busy;
-    const bool first = future->complete(std::move(value), error ? std::make_shared<Failure>(error, Origin{"Promise", {}}) : nullptr);
+    const bool first =
+        future->complete(std::move(value), error ? std::make_shared<Failure>(error, Origin{"Promise", {}}) : nullptr);
     start_ready_tasks();
     return first;
   }

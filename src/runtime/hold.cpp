@@ -62,7 +62,8 @@ void claim(const Work& work, const Op& op, const std::shared_ptr<HeldWork>& task
 std::vector<Task*> blockers_of(const Work& work, const Op& op) {
   std::vector<Task*> blockers;
   for (const Access& access : work.batch.accesses_of(op)) {
-    work.buffer_of(access).conflicts(work.region_of(access), access.mode, [&](Task& task) { blockers.push_back(&task); });
+    work.buffer_of(access).conflicts(work.region_of(access), access.mode,
+                                     [&](Task& task) { blockers.push_back(&task); });
   }
   std::ranges::sort(blockers);
   blockers.erase(std::unique(blockers.begin(), blockers.end()), blockers.end());

@@ -61,7 +61,8 @@ class Lanes {
   std::array<std::uint64_t, max_lanes> marked_{};
   std::deque<Points> in_flight_;
 
-  std::array<std::atomic<std::uint64_t>, max_lanes> unmarked_{};  ///< A lane's next count, while that is in use; else 0.
+  std::array<std::atomic<std::uint64_t>, max_lanes>
+      unmarked_{};  ///< A lane's next count, while that is in use; else 0.
   std::array<std::atomic<std::uint64_t>, max_lanes> passed_{};
   std::atomic<bool> lost_{false};
   std::once_flag losing_;

@@ -94,10 +94,12 @@ void Launcher::launch_one(const Work& work, const CachedPlan& cached, std::size_
   const Launch& launch = cached.plan.launches[at];
   const auto accesses = cached.plan.accesses_of(launch);
   const Command command = command_of(cached, launch);
-  if (command.code == nullptr && launch.kernel != Launch::no_kernel) std::rethrow_exception(cached.kernels[launch.kernel]->error);
+  if (command.code == nullptr && launch.kernel != Launch::no_kernel)
+    std::rethrow_exception(cached.kernels[launch.kernel]->error);
 
   int& lane = device_lanes_[launch.lane];
-  if (lane == no_lane) lane = launch.lane >= backend_.traits().lanes ? launch.lane : choose_lane(work, accesses, launch.heavy);
+  if (lane == no_lane)
+    lane = launch.lane >= backend_.traits().lanes ? launch.lane : choose_lane(work, accesses, launch.heavy);
   for (const Access& access : accesses) prepare(access, launch, work.buffer_of(access).bind(), lane);
   for (const std::uint32_t parent : cached.plan.edges_of(launch)) lanes_.wait(lane, points_[parent]);
   points_[at] = lanes_.run(lane, command, arguments_.data());
@@ -121,7 +123,8 @@ int Launcher::choose_lane(const Work& work, std::span<const Access> accesses, bo
   };
   for (const Access& access : accesses) {
     const Block* block = work.buffer_of(access).block();
-    if (block != nullptr && !block->writes.empty() && take(block->writes.begin()->lane)) return block->writes.begin()->lane;
+    if (block != nullptr && !block->writes.empty() && take(block->writes.begin()->lane))
+      return block->writes.begin()->lane;
   }
   int lane = heavy ? ++next_lane_ %= lanes : 0;
   while (!take(lane)) lane = (lane + 1) % lanes;

@@ -31,7 +31,8 @@ CachedPlan& PlanCache::use(Entry entry) {
 }
 
 CachedPlan& PlanCache::plan_for(const Batch& batch, const PlanOptions& options) {
-  const std::uint64_t hash = hash_bytes(bytes_of(batch.ops), hash_bytes(bytes_of(batch.accesses), hash_bytes(bytes_of(batch.dead))));
+  const std::uint64_t hash =
+      hash_bytes(bytes_of(batch.ops), hash_bytes(bytes_of(batch.accesses), hash_bytes(bytes_of(batch.dead))));
   boost::container::small_vector<Entry, 4> candidates;
   for (auto [at, end] = index_.equal_range(hash); at != end; ++at) {
     const Entry entry = at->second;

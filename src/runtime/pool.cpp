@@ -28,7 +28,8 @@ std::unique_ptr<Block> Pool::acquire_with(std::size_t size_bytes, Choose choose)
   {
     const std::lock_guard lock(mutex_);
     // A block made under pressure has its exact size.
-    for (auto list = free_.lower_bound(size_bytes); !block && list != free_.end() && list->first <= class_bytes; ++list) {
+    for (auto list = free_.lower_bound(size_bytes); !block && list != free_.end() && list->first <= class_bytes;
+         ++list) {
       if (list->second.empty()) continue;
       const auto chosen = choose(list->second);
       if (chosen == list->second.end()) continue;
@@ -38,13 +39,9 @@ std::unique_ptr<Block> Pool::acquire_with(std::size_t size_bytes, Choose choose)
     }
   }
   if (!block) block = grow(size_bytes, class_bytes);
-  try {
-    backend_.on_acquire(*block);
-  } catch (...) {
-    release(std::move(block));
-    throw;
-  }
-  return block;
+  if (backend_.on_acquire(*block)) return block;
+  release(std::move(block));
+  throw OutOfMemory(describe_refusal(size_bytes));
 }
 
 std::unique_ptr<Block> Pool::acquire(std::size_t size_bytes, const std::byte* preferred) {
@@ -52,7 +49,8 @@ std::unique_ptr<Block> Pool::acquire(std::size_t size_bytes, const std::byte* pr
     constexpr std::ptrdiff_t farthest = 1024;
     if (preferred == nullptr) return list.end() - 1;
     const auto last = list.rbegin() + std::min(std::ssize(list), farthest);
-    const auto found = std::find_if(list.rbegin(), last, [&](const auto& block) { return block->address == preferred; });
+    const auto found =
+        std::find_if(list.rbegin(), last, [&](const auto& block) { return block->address == preferred; });
     return found == last ? list.end() - 1 : found.base() - 1;
   });
 }
@@ -86,7 +84,7 @@ std::unique_ptr<Block> Pool::grow(std::size_t size_bytes, std::size_t class_byte
 std::string Pool::describe_refusal(std::size_t size_bytes) {
   const std::lock_guard lock(mutex_);
   return fmt::format("{} has no room for {} bytes: arrays use {} of the {} allowed", name_, size_bytes,
-                                held_bytes_ - free_bytes_, limit_bytes_);
+                     held_bytes_ - free_bytes_, limit_bytes_);
 }
 
 std::unique_ptr<Block> Pool::allocate(std::size_t size_bytes) {

@@ -35,10 +35,11 @@ void Recorder::kernel(const Function& function, OpTraits traits, std::span<const
 
 void Recorder::transfer(OpKind kind, Window::Use to, Window::Use from, std::size_t element_bytes) {
   constexpr std::size_t heavy_bytes = 256 << 10;
-  const std::size_t size_bytes = to.region->whole() ? to.buffer->size_bytes() : to.region->inner().extent * element_bytes;
+  const std::size_t size_bytes =
+      to.region->whole() ? to.buffer->size_bytes() : to.region->inner().extent * element_bytes;
   const Transfer arguments{size_bytes, to.region->offset * element_bytes, from.region->offset * element_bytes};
   engine_->window().append(nullptr, {kind, size_bytes >= heavy_bytes}, std::as_bytes(std::span(&arguments, 1)), nullptr,
-                          origin_, std::array{to, from});
+                           origin_, std::array{to, from});
 }
 
 void Recorder::download(const Storage& from, const Region& region, Buffer& to) {

@@ -10,7 +10,10 @@ namespace rill::detail {
 class Storage final : public Counted {
  public:
   Storage(Engine& owner, ElementType element, std::int64_t elements)
-      : engine(owner), type(element), size(elements), device(owner.make_buffer(Space::device, elements * element.size_bytes)) {}
+      : engine(owner),
+        type(element),
+        size(elements),
+        device(owner.make_buffer(Space::device, elements * element.size_bytes)) {}
 
   static Storage* of(const Handle& array) noexcept { return static_cast<Storage*>(array.storage.get()); }
 

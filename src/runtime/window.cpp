@@ -23,7 +23,8 @@ void Window::append(const Function* function, OpTraits traits, std::span<const s
   Work& work = *open_;
   work.batch.add_op(function, traits, arguments, domain, origin);
   for (const Use& use : uses) {
-    work.batch.add_access(work.slot_for(*use.buffer, use.buffer->in_window, batch_number_), *use.region, use.offset, use.mode);
+    work.batch.add_access(work.slot_for(*use.buffer, use.buffer->in_window, batch_number_), *use.region, use.offset,
+                          use.mode);
   }
   if (alone) {
     close();

@@ -32,7 +32,9 @@ class CpuBackend final : public Backend {
     std::thread([this] { serve(); }).detach();
   }
 
-  std::shared_ptr<void> allocate(Space /*space*/, std::size_t size_bytes) override { return allocate_on_host(size_bytes); }
+  std::shared_ptr<void> allocate(Space /*space*/, std::size_t size_bytes) override {
+    return allocate_on_host(size_bytes);
+  }
 
   std::unique_ptr<Code> compile(const KernelSource& source) override {
     return std::make_unique<CpuKernel>(compile_for_host(source));

@@ -23,11 +23,21 @@ namespace {
 // No flag lets the vector and the scalar form of a loop round differently, since which of them an element meets
 // depends on how the threads divide the work. That is also why the fast_math option changes nothing here.
 std::vector<std::string> command_with(std::initializer_list<std::string> more) {
-  std::vector<std::string> command{settings().compiler, "-std=c++20",      "-O3",
-                                   "-march=native",     "-ffp-contract=off", "-fno-math-errno",
-                                   "-fno-trapping-math", "-fno-builtin",    "-fno-strict-aliasing",
-                                   "-fwrapv",           "-fno-exceptions", "-fPIC",
-                                   "-fvisibility=hidden", "-w",            "-pipe"};
+  std::vector<std::string> command{settings().compiler,
+                                   "-std=c++20",
+                                   "-O3",
+                                   "-march=native",
+                                   "-ffp-contract=off",
+                                   "-fno-math-errno",
+                                   "-fno-trapping-math",
+                                   "-fno-builtin",
+                                   "-fno-strict-aliasing",
+                                   "-fwrapv",
+                                   "-fno-exceptions",
+                                   "-fPIC",
+                                   "-fvisibility=hidden",
+                                   "-w",
+                                   "-pipe"};
 #ifdef __x86_64__
   command.emplace_back("-mprefer-vector-width=512");
 #endif
@@ -41,8 +51,10 @@ std::string run_compiler(const std::vector<std::string>& command, std::string_vi
   try {
     result = run_process(command, source);
   } catch (const std::system_error& error) {
-    throw CompileError(fmt::format("CPU kernels need a C++ compiler at run time, but: {}; install g++, or name a "
-                                   "compiler in RILL_CXX", error.what()));
+    throw CompileError(
+        fmt::format("CPU kernels need a C++ compiler at run time, but: {}; install g++, or name a "
+                    "compiler in RILL_CXX",
+                    error.what()));
   }
   if (result.status != 0) throw CompileError("the kernel does not compile:\n" + result.output);
   return std::move(result.output);

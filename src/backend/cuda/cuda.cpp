@@ -37,7 +37,8 @@ DeviceInfo describe_device(CUdevice device) {
   check(driver().cuDeviceGetName(name.data(), name.size(), device), "asking for a device's name");
   check(driver().cuDeviceTotalMem(&memory_bytes, device), "asking for a device's memory");
   return {name.data(), memory_bytes, attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
-          attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR), attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)};
+          attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
+          attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)};
 }
 
 class CudaBackend final : public Backend {
@@ -60,7 +61,8 @@ class CudaBackend final : public Backend {
                                                    : driver().cuMemHostAlloc(&host_address, size_bytes, 0);
     if (result == CUDA_ERROR_OUT_OF_MEMORY) return nullptr;
     check(result, "allocating memory");
-    return {space == Space::device ? reinterpret_cast<void*>(device_address) : host_address, [this, space](void* address) {
+    return {space == Space::device ? reinterpret_cast<void*>(device_address) : host_address,
+            [this, space](void* address) {
               const CurrentContext for_free(context());
               // A free fails only if the context is gone, and the memory with it.
               space == Space::device ? driver().cuMemFree(reinterpret_cast<CUdeviceptr>(address))
@@ -91,7 +93,15 @@ class CudaBackend final : public Backend {
     const Kernel& kernel = Kernel::of(command);
     CUlaunchAttribute early{.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION};
     early.value.programmaticStreamSerializationAllowed = 1;
-    const CUlaunchConfig config{kernel.blocks_for(arguments), 1, 1, kernel.block_size, 1, 1, 0, stream(lane), &early,
+    const CUlaunchConfig config{kernel.blocks_for(arguments),
+                                1,
+                                1,
+                                kernel.block_size,
+                                1,
+                                1,
+                                0,
+                                stream(lane),
+                                &early,
                                 dependent_launch_ && follows_kernel ? 1U : 0U};
     void* parameter = const_cast<std::byte*>(arguments);
     check(driver().cuLaunchKernelEx(&config, kernel.function, &parameter, nullptr), "launching the kernel");
@@ -147,7 +157,8 @@ class CudaBackend final : public Backend {
   }
 
   CUstream stream(int lane) {
-    if (streams_[lane] == nullptr) check(driver().cuStreamCreate(&streams_[lane], CU_STREAM_NON_BLOCKING), "creating a stream");
+    if (streams_[lane] == nullptr)
+      check(driver().cuStreamCreate(&streams_[lane], CU_STREAM_NON_BLOCKING), "creating a stream");
     return streams_[lane];
   }
 

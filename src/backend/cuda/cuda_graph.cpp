@@ -41,7 +41,8 @@ BakedGraph::BakedGraph(CUcontext context, GraphSpec spec, bool dependent_launch)
     Node& node = nodes_.emplace_back();
     if (command.code == nullptr) {
       const CUDA_MEMCPY3D copy = copy_node(arguments);
-      check(driver().cuGraphAddMemcpyNode(&node.handle, graph, nullptr, 0, &copy, context_), "adding a copy to a graph");
+      check(driver().cuGraphAddMemcpyNode(&node.handle, graph, nullptr, 0, &copy, context_),
+            "adding a copy to a graph");
     } else {
       node.blocks = Kernel::of(command).blocks_for(arguments);
       const CUDA_KERNEL_NODE_PARAMS kernel = kernel_node(Kernel::of(command), node.blocks, arguments);

@@ -32,7 +32,7 @@ void* find_symbol(void* library, const char* name);
 
 /// The driver API, found at run time.
 struct Driver {
-  explicit Driver(void* library) { RILL_DRIVER_FUNCTIONS(RILL_FIND_FUNCTION) }
+  explicit Driver(void* library){RILL_DRIVER_FUNCTIONS(RILL_FIND_FUNCTION)}
 
   RILL_DRIVER_FUNCTIONS(RILL_DECLARE_FUNCTION)
 };

@@ -25,8 +25,10 @@ void* load_library(int driver_major) {
       }
     }
   }
-  throw DeviceError(fmt::format("no NVRTC library of CUDA 12 to {}, which is what the driver runs, was found; install "
-                                "the package cuda-nvrtc, or set CUDA_HOME to the toolkit's folder", driver_major));
+  throw DeviceError(
+      fmt::format("no NVRTC library of CUDA 12 to {}, which is what the driver runs, was found; install "
+                  "the package cuda-nvrtc, or set CUDA_HOME to the toolkit's folder",
+                  driver_major));
 }
 
 }  // namespace
@@ -81,7 +83,8 @@ Nvrtc::~Nvrtc() = default;
 
 std::string Nvrtc::compile(const KernelSource& source, int architecture) const {
   const std::string target = fmt::format("--gpu-architecture=sm_{}", architecture);
-  std::vector<const char*> options{"--std=c++20", "--device-as-default-execution-space", "--minimal", "-w", target.c_str()};
+  std::vector<const char*> options{"--std=c++20", "--device-as-default-execution-space", "--minimal", "-w",
+                                   target.c_str()};
   if (source.fast_math) options.push_back("--use_fast_math");
   options.push_back(source.contract ? "--fmad=true" : "--fmad=false");
   const std::string key = fmt::format("NVRTC {} {}\n{}", functions_->version, fmt::join(options, " "), source.text);

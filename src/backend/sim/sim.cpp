@@ -1,7 +1,5 @@
 #include "backend/sim/sim.hpp"
 
-#include <fmt/format.h>
-
 #include <rill/error.hpp>
 
 #include "backend/cpu/host.hpp"
@@ -40,12 +38,11 @@ bool SimBackend::Refusals::refuses() {
 }
 
 SimBackend::SimBackend()
-    : Backend({"Simulated device", host_memory_bytes(), 1},
-              {.dialect = prelude::cpu,
-               .lanes = 4,
-               .own_memory = true,
-               .baking = BackendTraits::Baking::at_once,
-               .bytes_per_second = 1e10}),
+    : Backend({"Simulated device", host_memory_bytes(), 1}, {.dialect = prelude::cpu,
+                                                             .lanes = 4,
+                                                             .own_memory = true,
+                                                             .baking = BackendTraits::Baking::at_once,
+                                                             .bytes_per_second = 1e10}),
       random_(settings().seed) {}
 
 void SimBackend::seed(std::uint64_t value) {
@@ -72,11 +69,13 @@ void SimBackend::check_alive() const {
   if (faulted_) throw DeviceError("an injected fault");
 }
 
-std::shared_ptr<void> SimBackend::allocate(Space /*space*/, std::size_t size_bytes) { return allocate_on_host(size_bytes); }
+std::shared_ptr<void> SimBackend::allocate(Space /*space*/, std::size_t size_bytes) {
+  return allocate_on_host(size_bytes);
+}
 
-void SimBackend::on_acquire(Block& block) {
+bool SimBackend::on_acquire(Block& block) {
   const std::lock_guard lock(mutex_);
-  if (allocations_.refuses()) throw OutOfMemory(fmt::format("an injected failure to allocate {} bytes", block.size_bytes));
+  if (allocations_.refuses()) return false;
   Lane& lane = lanes_[poison_lane];
   block.writes.add(block.reads);
   for (const Point use : block.writes) lane.items.push_back({position_of(use), nullptr});
@@ -85,6 +84,7 @@ void SimBackend::on_acquire(Block& block) {
   block.reads.clear();
   block.writes.clear();
   block.writes.add({poison_lane, lane.marks_passed + lane.marks.size()});
+  return true;
 }
 
 std::unique_ptr<Code> SimBackend::compile(const KernelSource& source) {

@@ -11,7 +11,8 @@
 namespace rill::detail {
 
 /// Finds scheduling faults with no GPU. It runs the CPU's kernels in a memory of its own, and only when someone waits
-/// or polls: as late as the waits allow, with lanes and graph nodes in a seeded random order. Reused blocks are poisoned.
+/// or polls: as late as the waits allow, with lanes and graph nodes in a seeded random order. Reused blocks are
+/// poisoned.
 class SimBackend final : public Backend {
  public:
   /// Lets `after` pass, then refuses `count`.
@@ -30,7 +31,7 @@ class SimBackend final : public Backend {
   void fault();
 
   std::shared_ptr<void> allocate(Space space, std::size_t size_bytes) override;
-  void on_acquire(Block& block) override;
+  bool on_acquire(Block& block) override;
   std::unique_ptr<Code> compile(const KernelSource& source) override;
   void run(int lane, const Command& command, const std::byte* arguments) override;
   void wait(int lane, Point point) override;

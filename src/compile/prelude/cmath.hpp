@@ -19,32 +19,32 @@ requires(is_arithmetic_v<T>&&...) using rill_real = conditional_t<(is_same_v<T, 
 #else
 #define RILL_EXACT(name, Result, parameters, arguments) \
   static RILL_INLINE Result name parameters { return __builtin_##name arguments; }
-#define RILL_ROUNDED(name, Result, parameters, arguments) extern "C" Result name parameters noexcept __attribute__((const));
+#define RILL_ROUNDED(name, Result, parameters, arguments) \
+  extern "C" Result name parameters noexcept __attribute__((const));
 #endif
 
-#define RILL_OVERLOAD(name, Real, ...)        \
-  if constexpr (is_same_v<Real, float>) {     \
-    return ::name##f(__VA_ARGS__);            \
-  } else {                                    \
-    return ::name(__VA_ARGS__);               \
+#define RILL_OVERLOAD(name, Real, ...)    \
+  if constexpr (is_same_v<Real, float>) { \
+    return ::name##f(__VA_ARGS__);        \
+  } else {                                \
+    return ::name(__VA_ARGS__);           \
   }
 
-#define RILL_UNARY(Declare, name)                                              \
-  Declare(name, double, (double x), (x)) Declare(name##f, float, (float x), (x)) \
-  namespace std {                                                              \
-  template <class T, class Real = rill_real<T>>                                \
-  RILL_INLINE Real name(T x) {                                                 \
-    RILL_OVERLOAD(name, Real, Real(x))                                         \
-  }                                                                            \
+#define RILL_UNARY(Declare, name)                                                                \
+  Declare(name, double, (double x), (x)) Declare(name##f, float, (float x), (x)) namespace std { \
+    template <class T, class Real = rill_real<T>>                                                \
+    RILL_INLINE Real name(T x) {                                                                 \
+      RILL_OVERLOAD(name, Real, Real(x))                                                         \
+    }                                                                                            \
   }
 
-#define RILL_BINARY(Declare, name)                                                                       \
-  Declare(name, double, (double x, double y), (x, y)) Declare(name##f, float, (float x, float y), (x, y)) \
-  namespace std {                                                                                        \
-  template <class T, class U, class Real = rill_real<T, U>>                                              \
-  RILL_INLINE Real name(T x, U y) {                                                                      \
-    RILL_OVERLOAD(name, Real, Real(x), Real(y))                                                          \
-  }                                                                                                      \
+#define RILL_BINARY(Declare, name)                                        \
+  Declare(name, double, (double x, double y), (x, y))                     \
+      Declare(name##f, float, (float x, float y), (x, y)) namespace std { \
+    template <class T, class U, class Real = rill_real<T, U>>             \
+    RILL_INLINE Real name(T x, U y) {                                     \
+      RILL_OVERLOAD(name, Real, Real(x), Real(y))                         \
+    }                                                                     \
   }
 
 // clang-format off
@@ -72,44 +72,44 @@ RILL_ROUNDED(ldexpf, float, (float x, int n), (x, n));
 
 namespace std {
 
-  template <class T, class U, class V, class Real = rill_real<T, U, V>>
-  RILL_INLINE Real fma(T x, U y, V z) {
-    RILL_OVERLOAD(fma, Real, Real(x), Real(y), Real(z))
-  }
+template <class T, class U, class V, class Real = rill_real<T, U, V>>
+RILL_INLINE Real fma(T x, U y, V z) {
+  RILL_OVERLOAD(fma, Real, Real(x), Real(y), Real(z))
+}
 
-  template <class T, class Real = rill_real<T>>
-  RILL_INLINE Real ldexp(T x, int exponent) {
-    RILL_OVERLOAD(ldexp, Real, Real(x), exponent)
-  }
+template <class T, class Real = rill_real<T>>
+RILL_INLINE Real ldexp(T x, int exponent) {
+  RILL_OVERLOAD(ldexp, Real, Real(x), exponent)
+}
 
-  template <class T>
-  requires is_arithmetic_v<T> RILL_INLINE auto abs(T x) {
-    if constexpr (is_floating_point_v<T>) {
-      return std::fabs(x);
-    } else {
-      return x < 0 ? -x : +x;
-    }
+template <class T>
+requires is_arithmetic_v<T> RILL_INLINE auto abs(T x) {
+  if constexpr (is_floating_point_v<T>) {
+    return std::fabs(x);
+  } else {
+    return x < 0 ? -x : +x;
   }
+}
 
-  template <class T, class = rill_real<T>>
-  RILL_INLINE long lround(T x) {
-    return static_cast<long>(std::round(x));
-  }
-  template <class T, class = rill_real<T>>
-  RILL_INLINE bool isnan(T x) {
-    return x != x;
-  }
-  template <class T, class Real = rill_real<T>>
-  RILL_INLINE bool isinf(T x) {
-    return std::fabs(x) == numeric_limits<Real>::infinity();
-  }
-  template <class T, class Real = rill_real<T>>
-  RILL_INLINE bool isfinite(T x) {
-    return std::fabs(x) < numeric_limits<Real>::infinity();
-  }
-  template <class T, class Real = rill_real<T>>
-  RILL_INLINE bool signbit(T x) {
-    return std::copysign(Real(1), Real(x)) < 0;
-  }
+template <class T, class = rill_real<T>>
+RILL_INLINE long lround(T x) {
+  return static_cast<long>(std::round(x));
+}
+template <class T, class = rill_real<T>>
+RILL_INLINE bool isnan(T x) {
+  return x != x;
+}
+template <class T, class Real = rill_real<T>>
+RILL_INLINE bool isinf(T x) {
+  return std::fabs(x) == numeric_limits<Real>::infinity();
+}
+template <class T, class Real = rill_real<T>>
+RILL_INLINE bool isfinite(T x) {
+  return std::fabs(x) < numeric_limits<Real>::infinity();
+}
+template <class T, class Real = rill_real<T>>
+RILL_INLINE bool signbit(T x) {
+  return std::copysign(Real(1), Real(x)) < 0;
+}
 
 }  // namespace std

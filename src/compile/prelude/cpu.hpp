@@ -64,8 +64,8 @@ RILL_INLINE void each_index(const char* arguments, std::int64_t begin, std::int6
 
 }  // namespace rill::kernel
 
-#define RILL_ENTRY(name, driver, size_bytes, block_size)                                                   \
-  extern "C" __attribute__((visibility("default"), flatten)) void name(const char* __restrict arguments, \
-                                                                         std::int64_t begin, std::int64_t end) { \
-    rill::kernel::driver<rill::kernel::Kernel>(arguments, begin, end);                                     \
+#define RILL_ENTRY(name, driver, size_bytes, block_size)                                                       \
+  extern "C" __attribute__((visibility("default"), flatten)) void name(const char* __restrict arguments,       \
+                                                                       std::int64_t begin, std::int64_t end) { \
+    rill::kernel::driver<rill::kernel::Kernel>(arguments, begin, end);                                         \
   }

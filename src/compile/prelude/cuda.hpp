@@ -65,7 +65,7 @@ struct Operand {
     if constexpr (one_piece) {
       *reinterpret_cast<Piece*>(element(0)) = convert<Piece>(values);
     } else {
-      RILL_EACH(k, Run()) *element(k) = values.at[k];
+      RILL_EACH(k, Run()) * element(k) = values.at[k];
     }
   }
 };
@@ -103,9 +103,9 @@ RILL_INLINE void each_index(const char* arguments) {
 #define RILL_GRID_CONSTANT
 #endif
 
-#define RILL_ENTRY(name, driver, size_bytes, block_size)                                      \
-  extern "C" __global__ void __launch_bounds__(block_size)                                    \
-      name(const RILL_GRID_CONSTANT rill::kernel::Words<size_bytes, 8> arguments) {           \
-    rill::kernel::wait_for_earlier_kernels();                                                 \
-    rill::kernel::driver<rill::kernel::Kernel>(reinterpret_cast<const char*>(&arguments));    \
+#define RILL_ENTRY(name, driver, size_bytes, block_size)                                   \
+  extern "C" __global__ void __launch_bounds__(block_size)                                 \
+      name(const RILL_GRID_CONSTANT rill::kernel::Words<size_bytes, 8> arguments) {        \
+    rill::kernel::wait_for_earlier_kernels();                                              \
+    rill::kernel::driver<rill::kernel::Kernel>(reinterpret_cast<const char*>(&arguments)); \
   }

@@ -67,8 +67,8 @@ inline constexpr bool is_const_v = is_same_v<T, const T>;
 template <class T>
 inline constexpr bool is_floating_point_v = rill_is_one_of<T, float, double>;
 template <class T>
-inline constexpr bool is_integral_v = rill_is_one_of<T, bool, char, int8_t, int16_t, int32_t, int64_t, long long, uint8_t,
-                                                     uint16_t, uint32_t, uint64_t, unsigned long long>;
+inline constexpr bool is_integral_v = rill_is_one_of<T, bool, char, int8_t, int16_t, int32_t, int64_t, long long,
+                                                     uint8_t, uint16_t, uint32_t, uint64_t, unsigned long long>;
 template <class T>
 inline constexpr bool is_arithmetic_v = is_integral_v<T> || is_floating_point_v<T>;
 template <class T>
@@ -154,8 +154,8 @@ struct numeric_limits<double> {
 
 namespace numbers {
 
-#define RILL_NUMBER(name, value)                           \
-  template <class T>                                       \
+#define RILL_NUMBER(name, value)                       \
+  template <class T>                                   \
   inline constexpr T name##_v = static_cast<T>(value); \
   inline constexpr double name = value;
 RILL_NUMBER(pi, 3.141592653589793238)
