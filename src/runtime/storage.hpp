@@ -6,6 +6,8 @@
 
 namespace rill::detail {
 
+struct IndexCheck;
+
 /// The elements of an array and its slices. They are in the device's buffer, except while there is a host buffer.
 class Storage final : public Counted {
  public:
@@ -26,6 +28,8 @@ class Storage final : public Counted {
   Ref<Buffer> host;
   int host_readers = 0;  ///< HostViews that are open.
   bool host_writer = false;
+  /// Says that some of the elements are indices below an extent. Whatever writes the elements drops it.
+  std::shared_ptr<const IndexCheck> index_check;
 };
 
 /// The elements of an array that is not empty, whatever its part.
