@@ -23,13 +23,15 @@ class Storage final : public Counted {
   const ElementType type;
   const std::int64_t size;
   const Ref<Buffer> device;
+  /// The memory is another library's, which may write it unseen. Set before the storage is shared.
+  bool foreign = false;
 
   // Guarded by the window's mutex.
   Ref<Buffer> host;
   int host_readers = 0;  ///< HostViews that are open.
   bool host_writer = false;
   /// Says that some of the elements are indices below an extent. Whatever writes the elements drops it.
-  std::shared_ptr<const IndexCheck> index_check;
+  mutable std::shared_ptr<const IndexCheck> index_check;
 };
 
 /// The elements of an array that is not empty, whatever its part.
