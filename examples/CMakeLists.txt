@@ -1,0 +1,11 @@
+# Each example checks its own result, so it is a test too.
+foreach(example heat checkpoint)
+  add_executable(${example} ${example}.cpp)
+  rill_configure_target(${example})
+  target_link_libraries(${example} PRIVATE rill::rill)
+  if(RILL_BUILD_TESTS)
+    target_link_libraries(${example} PRIVATE rill_sanitizer_defaults)
+    add_test(NAME Examples.${example} COMMAND ${example})
+    set_tests_properties(Examples.${example} PROPERTIES ENVIRONMENT "RILL_CACHE_DIR=${RILL_TEST_CACHE_DIR}")
+  endif()
+endforeach()
