@@ -1,4 +1,4 @@
-# Benchmarks run in the order of these files. cpu-chain is last, as OpenMP's threads spin on after their work.
+# Benchmarks run in the order of these files. Those on the CPU are last, as OpenMP's threads spin on after their work.
 set(benchmarks
   launch/chains.cpp
   launch/dag.cpp
@@ -6,21 +6,31 @@ set(benchmarks
   launch/irregular.cpp
   multigrid/multigrid.cpp
   launch/memory.cpp
+  sweep/bandwidth.cpp
+  sweep/layouts.cpp
+  cg/cg.cpp
+  branch_join/branch_join.cpp
   launch/cpu_chain.cpp)
 
 add_executable(rill-bench
   ${benchmarks}
   main.cpp
+  branch_join/openmp_sides.cpp
+  branch_join/rill_sides.cpp
+  cg/rill_side.cpp
   harness/comparison.cpp
   harness/json_report.cpp
   harness/registry.cpp
   harness/row.cpp
   harness/table.cpp
+  harness/trial.cpp
   harness/values.cpp
   multigrid/rill_side.cpp
   program/contest.cpp
   program/host_sides.cpp
-  program/rill_sides.cpp)
+  program/rill_sides.cpp
+  sweep/pattern.cpp
+  sweep/sweep.cpp)
 rill_configure_target(rill-bench)
 rill_precompile_headers(rill-bench)
 target_include_directories(rill-bench PRIVATE .)
@@ -44,10 +54,13 @@ if(RILL_NVCC)
   # The static runtime loads the driver on demand, so the program also starts where there is none.
   find_package(CUDAToolkit REQUIRED)
   add_library(rill_bench_cuda STATIC
+    branch_join/cuda_sides.cu
+    cg/cublas_side.cu
     gpu/select.cu
     multigrid/cuda_sides.cu
     program/cuda_kernels.cu
-    program/cuda_sides.cu)
+    program/cuda_sides.cu
+    sweep/cuda_sides.cu)
   rill_configure_target(rill_bench_cuda)
   set_target_properties(rill_bench_cuda rill-bench PROPERTIES CUDA_RUNTIME_LIBRARY None)
   target_include_directories(rill_bench_cuda PRIVATE .)
@@ -73,7 +86,8 @@ if(RILL_BUILD_TESTS)
   foreach(device IN ITEMS cpu sim)
     add_test(NAME bench.smoke.${device}
       COMMAND rill-bench --device ${device} --elements 100 --kernels 64 --launches 1280 --warmup 2 --repeats 3
-              --json smoke-${device}.json)
+              --quiet 0.02 --json smoke-${device}.json
+              --case bool/any,i8/axpy,f32/argmin,c64/dot,f32/transposed-copy,f32/sum0-Nx3,f32/scatter-add)
     set_tests_properties(bench.smoke.${device} PROPERTIES
       TIMEOUT 120
       ENVIRONMENT "RILL_CACHE_DIR=${RILL_TEST_CACHE_DIR};OMP_NUM_THREADS=2")

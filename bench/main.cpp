@@ -39,6 +39,16 @@ void declare(CLI::App& app, CommandLine& command) {
   app.add_option("--skip", options.skipped_sides, "Sides to leave out, such as cudastf,graph")
       ->delimiter(',')
       ->allow_extra_args(false);
+  app.add_option("--case", options.cases, "Cases of bandwidth and layouts, by parts of their names, such as f32/,/sum")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  app.add_option("--seconds", options.steady_seconds,
+                 "Ends a steady state of three passes or more (default: 1; 0.025 for a case)")
+      ->check(CLI::NonNegativeNumber);
+  app.add_option("--quiet", options.quiet_seconds,
+                 "Seconds without a new kernel or graph that Rill's warm-up waits for")
+      ->check(CLI::NonNegativeNumber)
+      ->capture_default_str();
   app.add_option("--json", command.json_path, "Also write the figures to this file");
   app.add_option("--elements", options.elements, "Elements per array")->check(CLI::Range(1, largest));
   app.add_option("--kernels", options.kernels, "Kernels per pass, rounded to whole steps")
@@ -46,10 +56,10 @@ void declare(CLI::App& app, CommandLine& command) {
   app.add_option("--launches", options.launches, "Launches in launch-memory")
       ->check(CLI::Range(1, std::numeric_limits<int>::max()))
       ->capture_default_str();
-  app.add_option("--warmup", options.warmup, "Passes between the first and the steady state")
+  app.add_option("--warmup", options.warmup, "The most passes just before the steady state")
       ->check(CLI::Range(0, largest / 2))
       ->capture_default_str();
-  app.add_option("--repeats", options.repeats, "Passes in the steady state")
+  app.add_option("--repeats", options.repeats, "The most passes in the steady state")
       ->check(CLI::Range(1, largest / 2))
       ->capture_default_str();
 }
@@ -57,7 +67,7 @@ void declare(CLI::App& app, CommandLine& command) {
 void list(const CommandLine& command) {
   for (const Benchmark& benchmark : benchmarks()) {
     if (command.selects(benchmark)) {
-      std::cout << std::left << std::setw(16) << benchmark.name << benchmark.summary << '\n';
+      std::cout << std::left << std::setw(19) << benchmark.name << benchmark.summary << '\n';
     }
   }
 }
@@ -82,7 +92,7 @@ std::ptrdiff_t run(const CommandLine& command) {
   };
   save();
 
-  std::cout << report.options.device << " (" << report.device_name << "): medians of " << report.options.repeats
+  std::cout << report.options.device << " (" << report.device_name << "): medians of up to " << report.options.repeats
             << " passes\n";
 #ifndef __OPTIMIZE__
   std::cout << "This build is not optimised, so its times say little.\n";

@@ -70,15 +70,38 @@ class CapturedGraph {
   Executable executable_{nullptr, cudaGraphExecDestroy};
 };
 
+inline Owned<void*> allocate(std::size_t size_bytes) {
+  void* memory = nullptr;
+  check(cudaMalloc(&memory, size_bytes), "cudaMalloc");
+  return {memory, cudaFree};
+}
+
+/// Host memory that kernels and asynchronous copies can reach.
+template <class T>
+class PinnedBuffer {
+ public:
+  explicit PinnedBuffer(std::size_t size) {
+    void* memory = nullptr;
+    check(cudaMallocHost(&memory, size * sizeof(T)), "cudaMallocHost");
+    memory_.reset(memory);
+  }
+
+  [[nodiscard]] T* data() const { return static_cast<T*>(memory_.get()); }
+
+ private:
+  Owned<void*> memory_{nullptr, cudaFreeHost};
+};
+
+inline void copy_async(void* to, const void* from, std::size_t size_bytes, cudaStream_t stream) {
+  check(cudaMemcpyAsync(to, from, size_bytes, cudaMemcpyDefault, stream), "cudaMemcpyAsync");
+}
+
 /// A copy of a host vector in device memory.
 template <class T>
 class DeviceBuffer {
  public:
-  explicit DeviceBuffer(const std::vector<T>& values) : size_(values.size()) {
-    void* memory = nullptr;
-    check(cudaMalloc(&memory, size_ * sizeof(T)), "cudaMalloc");
-    memory_.reset(memory);
-    check(cudaMemcpy(memory, values.data(), size_ * sizeof(T), cudaMemcpyHostToDevice), "cudaMemcpy");
+  explicit DeviceBuffer(const std::vector<T>& values) : size_(values.size()), memory_(allocate(size_ * sizeof(T))) {
+    check(cudaMemcpy(data(), values.data(), size_ * sizeof(T), cudaMemcpyHostToDevice), "cudaMemcpy");
     // A copy from pageable memory may still be in flight, and non-blocking streams would not wait for it.
     wait_for(cudaStreamLegacy);
   }
@@ -93,7 +116,7 @@ class DeviceBuffer {
 
  private:
   std::size_t size_;
-  Owned<void*> memory_{nullptr, cudaFree};
+  Owned<void*> memory_;
 };
 
 }  // namespace bench

@@ -7,16 +7,9 @@
 #include "harness/options.hpp"
 #include "harness/row.hpp"
 #include "harness/side.hpp"
+#include "harness/trial.hpp"
 
 namespace bench {
-
-/// How the time of a pass is shown: as a time per item, or as a rate such as GB/s. Ratios always compare times.
-struct Metric {
-  std::string unit;
-  std::function<double(double seconds)> of_pass;
-};
-
-Metric microseconds_per(const std::string& item, std::size_t items_per_pass);
 
 /// What Rill aims for, as seen from one side's row.
 struct Target {
@@ -32,6 +25,9 @@ struct Target {
   static Target at_most(double figure) { return {Kind::at_most, figure}; }
 };
 
+/// Fills in the row's target and, if it has the figures, its verdict.
+void judge(const Target& target, Row& row);
+
 struct Entrant {
   std::string name;
   SideFactory make;
@@ -42,7 +38,7 @@ struct Entrant {
 struct Comparison {
   Metric metric;
   Sizes sizes;
-  Values expected;  ///< After Options::passes() passes.
+  std::function<Values(int passes)> expected;  ///< Sides differ in how many passes they make.
   double tolerance = 0;
   std::vector<Entrant> entrants;  ///< The first is the Rill side that ratios refer to.
 };

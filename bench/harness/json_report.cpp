@@ -25,6 +25,10 @@ Json describe(const Row& row) {
   put("spread", row.spread);
   put("first_pass", row.first);
   put("replayed_share", row.replayed);
+  put("first_pass_seconds", row.first_seconds);
+  put("launches", row.launches);
+  if (row.unsettled) json["unsettled"] = true;
+  put("copy_share", row.copy_share);
   put("rill_speedup", row.speedup);
   if (!row.target.empty()) json["target"] = row.target;
   put("target_met", row.met);

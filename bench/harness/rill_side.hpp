@@ -8,14 +8,15 @@
 
 namespace bench {
 
-/// What all Rill sides share: a device, and its count of replayed Ops.
+/// What all Rill sides share: a device, and its statistics.
 class RillSide : public Side {
  public:
   explicit RillSide(const std::string& device) : device_(device) {}
 
   std::optional<OpCounts> op_counts() override {
     const auto statistics = device_.statistics();
-    return OpCounts{statistics.ops, statistics.replayed_ops};
+    return OpCounts{statistics.ops, statistics.replayed_ops, statistics.launches,
+                    statistics.kernels + statistics.bakes};
   }
 
  protected:

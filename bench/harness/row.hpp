@@ -25,8 +25,12 @@ struct Row {
   std::vector<double> passes;      ///< Every pass in order, warm-up included.
   std::optional<double> spread;    ///< The steady state's interquartile range over its median.
   std::optional<double> replayed;  ///< The share of the steady state's Ops that Rill replayed.
+  std::optional<double> launches;  ///< Rill's, per steady pass; in a sweep, per call.
+  std::optional<double> first_seconds;
+  bool unsettled = false;  ///< Rill compiled or baked during the steady state.
 
-  std::optional<double> speedup;  ///< This side's steady time over Rill's.
+  std::optional<double> speedup;     ///< This side's steady time over Rill's. In a sweep, CUB's over this case's.
+  std::optional<double> copy_share;  ///< In a sweep, this case's rate over the plain copy's.
   std::string target;
   std::optional<bool> met;
 };
@@ -38,6 +42,7 @@ struct Outcome {
   std::string unit;
   Sizes sizes;
   std::vector<Row> rows;
+  bool sweep = false;  ///< The rows are cases that Rill ran, each with its baselines folded in.
 };
 
 /// Lets `measure` fill a row, unless the options skip that side. An exception ends up in the row's status and reason,

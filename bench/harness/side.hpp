@@ -20,6 +20,8 @@ class Unavailable : public std::runtime_error {
 struct OpCounts {
   std::uint64_t issued = 0;
   std::uint64_t replayed = 0;
+  std::uint64_t launches = 0;
+  std::uint64_t builds = 0;  ///< Kernels compiled and graphs baked.
 };
 
 /// One way to do a benchmark's work. Its constructor leaves the data in place and the device idle.

@@ -51,7 +51,7 @@ Outcome run(const Options& options) {
   const SideFactory graph = on_gpu(options, [&](auto gpu) { return make_graph_side(gpu, problem); });
   return compare({.metric = microseconds_per("cycle", static_cast<std::size_t>(cycles)),
                   .sizes = {{"side", side}, {"cycles", cycles}, {"kernels_per_cycle", kernels_per_cycle(side)}},
-                  .expected = expected_solution(problem, options.passes()),
+                  .expected = [&](int passes) { return expected_solution(problem, passes); },
                   .entrants = {{"rill", rill}, {"stream", stream, Target::faster(2.5)}, {"graph", graph}}},
                  options);
 }

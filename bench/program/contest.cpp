@@ -62,7 +62,7 @@ Outcome Contest::run() const {
   return compare(
       {.metric = microseconds_per("kernel", calls.size()),
        .sizes = {{"kernels", std::ssize(calls)}, {"arrays", program_.arrays}, {"elements", program_.elements}},
-       .expected = expected_result(program_, options_.passes()),
+       .expected = [this](int passes) { return expected_result(program_, passes); },
        .entrants = entrants_},
       options_);
 }

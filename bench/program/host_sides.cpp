@@ -2,6 +2,7 @@
 #include <utility>
 #include <vector>
 
+#include "harness/openmp.hpp"
 #include "program/sides.hpp"
 
 namespace bench {
@@ -50,15 +51,12 @@ class HostSide final : public ProgramSide<> {
   std::vector<Words> arrays_;
 };
 
-#ifdef _OPENMP
 struct OpenMpLoop {
   template <class Body>
   static void run(int count, Body body) {
-#pragma omp parallel for schedule(static) default(none) firstprivate(count, body)
-    for (int i = 0; i < count; ++i) body(i);
+    parallel_for(count, body);
   }
 };
-#endif
 
 }  // namespace
 
@@ -71,12 +69,9 @@ Words expected_result(const Program& program, int passes) {
   return std::get<Words>(side.result());
 }
 
-std::unique_ptr<Side> make_openmp_side([[maybe_unused]] const Program& program) {
-#ifdef _OPENMP
+std::unique_ptr<Side> make_openmp_side(const Program& program) {
+  require_openmp();
   return std::make_unique<HostSide<OpenMpLoop>>(program);
-#else
-  throw Unavailable("built without OpenMP");
-#endif
 }
 
 }  // namespace bench
