@@ -34,9 +34,10 @@ function(rill_read_prelude variable)
 endfunction()
 
 set(public "${PROJECT_SOURCE_DIR}/include/rill")
-rill_read_prelude(common compile/prelude/std.hpp compile/prelude/cmath.hpp "${public}/view.hpp" "${public}/atomic.hpp"
-                  compile/prelude/arguments.hpp)
+rill_read_prelude(common compile/prelude/std.hpp compile/prelude/cmath.hpp compile/prelude/complex.hpp
+                  "${public}/view.hpp" "${public}/atomic.hpp" compile/prelude/arguments.hpp compile/prelude/reducers.hpp)
+rill_read_prelude(maths compile/prelude/maths.hpp)
 rill_read_prelude(cpu compile/prelude/cpu.hpp)
-rill_read_prelude(cuda compile/prelude/cuda.hpp)
+rill_read_prelude(cuda compile/prelude/cuda.hpp compile/prelude/cuda_reduce.hpp)
 configure_file(compile/prelude.cpp.in prelude.cpp @ONLY)
 target_sources(rill PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/prelude.cpp")

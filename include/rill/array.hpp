@@ -55,6 +55,18 @@ class Array : public detail::Elements<T, const T> {
     return *this;
   }
 
+  /// Keeps the first elements, in row-major order, and adds zeros. Within the capacity it keeps its storage; beyond, it
+  /// moves to one with room to grow, and old slices keep the old data.
+  void resize(const Shape& shape, CallSite site = CallSite::here()) {
+    this->rebind(detail::resize(this->handle(), detail::element_type<T>, shape, 0, site));
+  }
+
+  /// Makes room for that many elements.
+  void reserve(std::int64_t elements, CallSite site = CallSite::here()) {
+    this->rebind(detail::resize(this->handle(), detail::element_type<T>, this->shape(), elements, site));
+  }
+  std::int64_t capacity() const noexcept { return detail::capacity(this->handle()); }
+
   /// Exchanges the storages; slices follow them.
   friend void swap(Array& a, Array& b) noexcept { a.rebind(b.rebind(a.handle())); }
 

@@ -74,10 +74,12 @@ class BoundHostCall<F, R(P...)> final : public HostCall {
     return Returned(detail::post(std::move(call), site));
   }
 
-  explicit BoundHostCall(F function) : function_(std::move(function)) {}
+  explicit BoundHostCall(F function) : function_(std::make_unique<F>(std::move(function))) {}
 
   Result run() override {
-    const auto call = [this](auto&... arguments) -> R { return function_(static_cast<P&&>(arguments)...); };
+    // What it captured goes when it returns: a captured promise could otherwise keep its own Op from ever ending.
+    const std::unique_ptr<F> function = std::move(function_);
+    const auto call = [&](auto&... arguments) -> R { return (*function)(static_cast<P&&>(arguments)...); };
     if constexpr (std::is_void_v<R>) {
       std::apply(call, *arguments_);
       return {};
@@ -100,7 +102,7 @@ class BoundHostCall<F, R(P...)> final : public HostCall {
     }
   }
 
-  F function_;
+  std::unique_ptr<F> function_;
   std::unique_ptr<Arguments> arguments_;
 };
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <limits>
+#include <rill/array.hpp>
 #include <rill/atomic.hpp>
 #include <rill/detail/kernel_call.hpp>
 #include <rill/view.hpp>
@@ -49,8 +50,8 @@ template <class Type>
 class IndexKernel;
 
 /// What RILL_KERNEL defines.
-template <class I, class... P>
-class IndexKernel<void(I, P...)> {
+template <class R, class I, class... P>
+class IndexKernel<R(I, P...)> {
  public:
   static constexpr int rank = detail::index_rank<std::remove_cvref_t<I>>;
   static_assert(rank > 0, "an index kernel's first parameter is a std::int64_t or a rill::Index<Rank>");
@@ -65,13 +66,36 @@ class IndexKernel<void(I, P...)> {
 
   /// Queues the body for each index, in no order. A parameter that is not a view takes a value, or an array of one
   /// element, which is read on the device. Throws ShapeError if a written view partly overlaps another argument.
-  void operator()(const Range<rank>& range, typename detail::IndexArgumentFor<P>::type... arguments,
+  void operator()(detail::RangeOf<rank> range, typename detail::IndexArgumentFor<P>::type... arguments,
                   CallSite site = CallSite::here()) const {
     const std::array<detail::Argument, sizeof...(P)> erased{arguments.get()...};
-    instance_.call_index(range.shape(), parameters, erased.data(), site);
+    instance_.call_index(range, parameters, erased.data(), site);
+  }
+
+  /// For a body that returns a number: the same call, which also reduces what the body returns, as rill::sum does.
+  /// The result has rank 0 and the body's type. The least and the greatest of a count of 0 on the device are the
+  /// type's highest and lowest values.
+  auto sum(detail::RangeOf<rank> range, typename detail::IndexArgumentFor<P>::type... arguments,
+           CallSite site = CallSite::here()) const {
+    static_assert(!std::is_same_v<R, bool>, "return an integer to count");
+    return reduce(detail::Reducer::sum, range, {arguments.get()...}, site);
+  }
+  auto min(detail::RangeOf<rank> range, typename detail::IndexArgumentFor<P>::type... arguments,
+           CallSite site = CallSite::here()) const requires(!detail::Complex<R>) {
+    return reduce(detail::Reducer::min, range, {arguments.get()...}, site);
+  }
+  auto max(detail::RangeOf<rank> range, typename detail::IndexArgumentFor<P>::type... arguments,
+           CallSite site = CallSite::here()) const requires(!detail::Complex<R>) {
+    return reduce(detail::Reducer::max, range, {arguments.get()...}, site);
   }
 
  private:
+  auto reduce(detail::Reducer reducer, detail::RangeArgument range,
+              const std::array<detail::Argument, sizeof...(P)>& arguments, CallSite site) const {
+    static_assert(detail::Number<R>, "to be reduced, a kernel's body returns a number");
+    return Array<R>(instance_.reduce_index(reducer, detail::number_type<R>, range, parameters, arguments.data(), site));
+  }
+
   static constexpr std::array<detail::Parameter, sizeof...(P)> parameters{
       detail::IndexArgumentFor<P>::type::parameter...};
 

@@ -6,8 +6,14 @@
 #include <rill/error.hpp>
 #include <rill/future.hpp>
 #include <rill/host.hpp>
+#include <rill/indexing.hpp>
 #include <rill/kernel.hpp>
+#include <rill/maths.hpp>
+#include <rill/operators.hpp>
 #include <rill/print.hpp>
+#include <rill/range.hpp>
+#include <rill/reductions.hpp>
+#include <rill/sequences.hpp>
 #include <rill/shape.hpp>
 #include <rill/slice.hpp>
 #include <rill/view.hpp>

@@ -47,20 +47,4 @@ class Shape {
 /// Prints `[2, 3]`.
 std::ostream& operator<<(std::ostream& out, const Shape& shape);
 
-/// The indices that an index kernel runs over: `Range{n}`, `Range{rows, columns}`. The last axis is the fastest.
-template <int Rank>
-class Range {
- public:
-  template <std::integral... Extent>
-  constexpr explicit Range(Extent... extents) requires(sizeof...(Extent) == Rank) : shape_(extents...) {}
-
-  constexpr const Shape& shape() const noexcept { return shape_; }
-
- private:
-  Shape shape_;
-};
-
-template <std::integral... Extent>
-Range(Extent...) -> Range<sizeof...(Extent)>;
-
 }  // namespace rill

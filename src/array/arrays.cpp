@@ -78,6 +78,45 @@ bool broadcasts_to(const Shape& from, const Shape& to) noexcept {
   return missing >= 0;
 }
 
+void check_broadcast(const Shape& from, const Shape& to, const Origin& origin) {
+  if (broadcasts_to(from, to)) return;
+  fail<ShapeError>(origin, "the shape {} does not broadcast to the shape {}", describe(from), describe(to));
+}
+
+Handle broadcast_to(const Handle& array, const Shape& shape) {
+  if (array.shape == shape) return array;
+  Handle result{.storage = array.storage, .offset = array.offset, .shape = shape};
+  for (int axis = 0; axis < shape.rank(); ++axis) result.stride(axis) = broadcast_stride(array, shape, axis);
+  return result;
+}
+
+Broadcast broadcast(std::span<const Argument> arguments, const Origin& origin) {
+  CommonDevice device(origin);
+  Shape common;
+  for (const Argument& argument : arguments) {
+    if (argument.array == nullptr) continue;
+    device.add(Storage::of(*argument.array));
+    const Shape& shape = argument.array->shape;
+    Shape longer = shape.rank() > common.rank() ? shape : common;
+    const Shape& shorter = shape.rank() > common.rank() ? common : shape;
+    for (int axis = 0; axis < shorter.rank(); ++axis) {
+      std::int64_t& extent = longer[axis + longer.rank() - shorter.rank()];
+      if (extent == 1) extent = shorter[axis];
+      if (extent != shorter[axis] && shorter[axis] != 1) {
+        fail<ShapeError>(origin, "the shapes {} and {} do not broadcast together", describe(common), describe(shape));
+      }
+    }
+    common = longer;
+  }
+  return {&device.engine(), common};
+}
+
+Engine& common_engine(std::initializer_list<const Handle*> arrays, const Origin& origin) {
+  CommonDevice device(origin);
+  for (const Handle* array : arrays) device.add(Storage::of(*array));
+  return device.engine();
+}
+
 void CommonDevice::refuse(const Engine& other) const {
   fail<DeviceError>(origin_, "the arrays are on {} and on {}; copy one with to()", engine_->name(), other.name());
 }

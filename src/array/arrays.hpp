@@ -1,6 +1,7 @@
 #pragma once
 
-#include <rill/detail/handle.hpp>
+#include <optional>
+#include <rill/detail/kernel_call.hpp>
 
 #include "runtime/storage.hpp"
 
@@ -18,6 +19,27 @@ void set_contiguous_strides(Handle& array);
 
 /// Whether an array of shape `from` can be repeated to fill `to`, by NumPy's rules.
 bool broadcasts_to(const Shape& from, const Shape& to) noexcept;
+
+void check_broadcast(const Shape& from, const Shape& to, const Origin& origin);
+/// The array repeated, by strides of 0, to a shape that it broadcasts to. It may only be read.
+Handle broadcast_to(const Handle& array, const Shape& shape);
+
+struct Broadcast {
+  Engine* engine;
+  Shape shape;
+};
+
+/// The device of the arrays among the arguments, and the shape that they broadcast to. Throws if there is none.
+Broadcast broadcast(std::span<const Argument> arguments, const Origin& origin);
+Engine& common_engine(std::initializer_list<const Handle*> arrays, const Origin& origin);
+
+void check_axis(const Shape& shape, int axis, const Origin& origin);
+Shape without_axis(const Shape& shape, int axis);
+
+/// The same elements with a shape of the same size, if the strides allow it.
+std::optional<Handle> reshaped(const Handle& array, const Shape& shape);
+/// The same, of a copy if they do not.
+Handle reshaped_or_copied(const Handle& array, const Shape& shape, CallSite site);
 
 /// Finds the device of a call's arrays.
 class CommonDevice {

@@ -8,12 +8,25 @@
 
 namespace rill::detail {
 
+/// Where a Function that reduces puts its results: a new array.
+struct Reduction {
+  Domain domain;
+  const Handle& results;
+
+  Touch touch(const Function& function) const {
+    return {Storage::of(results), {}, function.result_offset(), Mode::overwrite};
+  }
+};
+
 /// Checks the arguments and queues the Op.
 void call_map(const Function& function, const Argument* arguments, const Origin& origin);
-void call_index(const Function& function, const Shape& range, const Argument* arguments, const Origin& origin);
+/// Queues a map that reduces. Its arguments are only read, and broadcast to `shape`, which is not empty.
+void reduce_map(const Function& function, const Shape& shape, const Argument* arguments, const Reduction& reduction,
+                const Origin& origin);
 
 /// Appends a map over `shape`, which is not empty, with arguments that have been checked.
-void record_map(Recorder& recorder, const Function& function, const Shape& shape, const Argument* arguments);
+void record_map(Recorder& recorder, const Function& function, const Shape& shape, const Argument* arguments,
+                const Reduction* reduction = nullptr);
 
 /// The map `(Out<T> to, T from)`, which both copies and fills.
 const Function& copy_function(ElementType type);

@@ -1,8 +1,7 @@
 #include <array>
-#include <map>
-#include <mutex>
 
 #include "array/arrays.hpp"
+#include "array/builtins.hpp"
 #include "array/calls.hpp"
 #include "array/host_access.hpp"
 #include "compile/define.hpp"
@@ -10,21 +9,11 @@
 namespace rill::detail {
 
 const Function& copy_function(ElementType type) {
-  struct Known {
-    std::mutex mutex;
-    std::map<std::pair<std::uint32_t, std::uint32_t>, Function> functions;
+  const auto define = [&] {
+    return define_builtin("copy", fmt::format("(Out<{0}> to, const {0}& from) {{ to = from; }}", bits_name(type)), 0,
+                          std::array{value_parameter(type, Mode::overwrite), value_parameter(type)});
   };
-  static auto& known = *new Known;
-  const std::lock_guard lock(known.mutex);
-  const auto [entry, added] = known.functions.try_emplace({type.size_bytes, type.alignment_bytes});
-  if (added) {
-    const std::array parameters{Parameter{Parameter::Kind::value, Mode::overwrite, 0, type},
-                                Parameter{Parameter::Kind::value, Mode::read, 0, type}};
-    const std::string bits = fmt::format("Bits<{}, {}>", type.size_bytes, type.alignment_bytes);
-    entry->second =
-        define_builtin("copy", fmt::format("(Out<{0}> to, const {0}& from) {{ to = from; }}", bits), 0, parameters);
-  }
-  return entry->second;
+  return function_for(define, type);
 }
 
 void record_copy(Recorder& recorder, const Handle& from, const Handle& to) {
@@ -44,10 +33,7 @@ void record_copy(Recorder& recorder, const Handle& from, const Handle& to) {
 
 void copy(const Handle& from, const Handle& to, CallSite site) {
   const Origin origin{"copy", site};
-  if (!broadcasts_to(from.shape, to.shape)) {
-    fail<ShapeError>(origin, "the shape {} does not broadcast to the shape {}", describe(from.shape),
-                     describe(to.shape));
-  }
+  check_broadcast(from.shape, to.shape, origin);
   if (to.shape.size() == 0) return;
   Storage& target = *Storage::of(to);
   if (&Storage::of(from)->engine != &target.engine) {

@@ -1,127 +1,124 @@
-#include <array>
+#include "array/index_call.hpp"
 
-#include "array/arrays.hpp"
-#include "array/calls.hpp"
+#include "array/builtins.hpp"
 #include "array/raw_view.hpp"
 
 namespace rill::detail {
 namespace {
 
-class IndexCall {
- public:
-  IndexCall(const Function& function, const Origin& origin) : function_(function), origin_(origin), device_(origin) {
-    if (function.size_bytes > max_argument_bytes) refuse_argument_size(origin, function.size_bytes);
-  }
-
-  void add(std::size_t at, const Argument& argument) {
-    const Function::Slot& parameter = function_.parameters[at];
-    if (argument.array == nullptr) {
-      put_value(bytes_.data(), parameter, argument.value);
-      for (const Function::InnerView& view : parameter.views) {
-        auto* value = static_cast<std::byte*>(const_cast<void*>(argument.value));
-        add_view(at, view, RawView(value + view.offset, view.rank).array());
-      }
-    } else if (parameter.kind == Parameter::Kind::view) {
-      add_view(at, parameter.views.front(), *argument.array);
-    } else {
-      add_device_value(at, *argument.array);
-    }
-  }
-
-  void run(const Shape& range) {
-    const std::int64_t count = checked_size(range, 1, origin_);
-    Recorder recorder(device_.engine(), origin_);
-    for (const Touch& touch : touches_) recorder.check(*touch.storage, touch.mode);
-    if (count == 0) return;
-    store(bytes_.data(), count);
-    for (int axis = 1; axis < range.rank(); ++axis) {
-      store(&bytes_[sizeof(count) + (axis - 1) * sizeof(Divisor)], make_divisor(range[axis]));
-    }
-    recorder.kernel(function_, {OpKind::index, count >= heavy_count, unit_strides_, needs_wide_indices(count)},
-                    {bytes_.data(), function_.size_bytes}, nullptr, {touches_.data(), touches_.size()});
-    recorder.commit();
-  }
-
- private:
-  void add_view(std::size_t at, const Function::InnerView& view, const Handle& array) {
-    if (array.shape.rank() != view.rank) {
-      fail<ShapeError>(origin_, "{} is a View of rank {}, but the array has shape {}; reshape it",
-                       describe_argument(function_, at), view.rank, describe(array.shape));
-    }
-    const std::uint32_t offset = function_.parameters[at].offset + view.offset;
-    std::memset(&bytes_[offset], 0, RawView::address_offset);
-    RawView(&bytes_[offset], view.rank).describe(array, touch(at, array, offset + RawView::address_offset, view.mode));
-    if (view.rank > 0 && array.stride(view.rank - 1) != 1 && array.shape[view.rank - 1] > 1) unit_strides_ = false;
-  }
-
-  void add_device_value(std::size_t at, const Handle& array) {
-    if (array.shape.size() != 1) {
-      fail<ShapeError>(origin_, "{} takes a value, or an array of one element, but the array has shape {}",
-                       describe_argument(function_, at), describe(array.shape));
-    }
-    const Function::Slot& parameter = function_.parameters[at];
-    std::memset(&bytes_[parameter.offset], 0, padded(parameter.type.size_bytes));
-    store(&bytes_[parameter.offset], touch(at, array, parameter.offset, Mode::read));
-  }
-
-  /// Returns the byte offset of the first element.
-  std::uintptr_t touch(std::size_t at, const Handle& array, std::uint32_t offset, Mode mode) {
-    Storage* storage = Storage::of(array);
-    device_.add(storage);
-    if (storage == nullptr || array.shape.size() == 0) return 0;
-    Touch& added = touches_.emplace_back();
-    added.storage = storage;
-    added.offset = offset;
-    added.mode = mode;
-    if (!array.whole) added.region = region_of(array, array.shape, storage->size, array.part);
-    for (const Touch* other = touches_.data(); other != &added; ++other) {
-      if (other->storage == storage && (mode != Mode::read || other->mode != Mode::read))
-        check_overlap(at, added, *other);
-    }
-    return array.offset * storage->type.size_bytes;
-  }
-
-  void check_overlap(std::size_t at, const Touch& added, const Touch& other) const {
-    const auto is_all = [&](const Region& region) {
-      return region.whole() || (region.contiguous() && region.inner().extent == added.storage->size);
-    };
-    if (same_elements(added.region, other.region) || (is_all(added.region) && is_all(other.region))) return;
-    if (!may_overlap(added.region, other.region)) return;
-    std::size_t earlier = at;
-    while (function_.parameters[earlier].offset > other.offset) --earlier;
-    fail<ShapeError>(origin_, "{} partly overlaps {}, and one of them is written; pass a copy of the one that is read",
-                     describe_argument(function_, at), describe_argument(function_, earlier));
-  }
-
-  const Function& function_;
-  const Origin& origin_;
-  CommonDevice device_;
-  bool unit_strides_ = true;
-  boost::container::small_vector<Touch, 8> touches_;
-  alignas(8) std::array<std::byte, max_argument_bytes> bytes_;
-};
+/// The same kernel with one more argument, the count on the device, at which it stops.
+const Function& limited(const Function& function) {
+  const auto define = [&] {
+    Function result = function;
+    result.limited = true;
+    result.parameters.push_back({Parameter::Kind::value, Mode::read, element_of(int64_type), result.size_bytes});
+    result.size_bytes += sizeof(void*);
+    return result;
+  };
+  return function_for(define, &function);
+}
 
 }  // namespace
 
+IndexCall::IndexCall(const Function& function, RangeArgument range, const Argument* arguments, const Origin& origin)
+    : function_(range.count != nullptr ? limited(function) : function),
+      origin_(origin),
+      count_(checked_size(range.shape, 1, origin)),
+      device_(origin) {
+  const std::size_t size_bytes = function_.size_bytes + (function.reduces() ? walk_bytes : 0);
+  if (size_bytes > max_argument_bytes) refuse_argument_size(origin, size_bytes);
+  store(bytes_.data(), count_);
+  for (int axis = 1; count_ > 0 && axis < range.shape.rank(); ++axis) {
+    store(&bytes_[sizeof(count_) + (axis - 1) * sizeof(Divisor)], make_divisor(range.shape[axis]));
+  }
+  for (std::size_t at = 0; at < function.parameters.size(); ++at) add(at, arguments[at]);
+  if (range.count != nullptr) add_device_value(function.parameters.size(), *range.count);
+}
+
+void IndexCall::queue(const Reduction* reduction) {
+  Recorder recorder(device_.engine(), origin_);
+  for (const Touch& touch : touches_) recorder.check(*touch.storage, touch.mode);
+  if (count_ == 0) return;
+  if (reduction != nullptr) touches_.push_back(reduction->touch(function_));
+  recorder.kernel(function_, {OpKind::index, count_ >= heavy_count, unit_strides_, needs_wide_indices(count_)},
+                  {bytes_.data(), function_.size_bytes}, reduction != nullptr ? &reduction->domain : nullptr,
+                  {touches_.data(), touches_.size()});
+  recorder.commit();
+}
+
+void IndexCall::add(std::size_t at, const Argument& argument) {
+  const Function::Slot& parameter = function_.parameters[at];
+  if (argument.array == nullptr) {
+    put_value(bytes_.data(), parameter, argument.value);
+    for (const Function::InnerView& view : parameter.views) {
+      auto* value = static_cast<std::byte*>(const_cast<void*>(argument.value));
+      add_view(at, view, RawView(value + view.offset, view.rank).array());
+    }
+  } else if (parameter.kind == Parameter::Kind::view) {
+    add_view(at, parameter.views.front(), *argument.array);
+  } else {
+    add_device_value(at, *argument.array);
+  }
+}
+
+void IndexCall::add_view(std::size_t at, const Function::InnerView& view, const Handle& array) {
+  if (array.shape.rank() != view.rank) {
+    fail<ShapeError>(origin_, "{} is a View of rank {}, but the array has shape {}; reshape it",
+                     describe_argument(function_, at), view.rank, describe(array.shape));
+  }
+  const std::uint32_t offset = function_.parameters[at].offset + view.offset;
+  std::memset(&bytes_[offset], 0, RawView::address_offset);
+  RawView(&bytes_[offset], view.rank).describe(array, touch(at, array, offset + RawView::address_offset, view.mode));
+  if (view.rank > 0 && array.stride(view.rank - 1) != 1 && array.shape[view.rank - 1] > 1) unit_strides_ = false;
+}
+
+void IndexCall::add_device_value(std::size_t at, const Handle& array) {
+  if (array.shape.size() != 1) {
+    fail<ShapeError>(origin_, "{} takes a value, or an array of one element, but the array has shape {}",
+                     describe_argument(function_, at), describe(array.shape));
+  }
+  const Function::Slot& parameter = function_.parameters[at];
+  std::memset(&bytes_[parameter.offset], 0, padded(parameter.type.size_bytes));
+  store(&bytes_[parameter.offset], touch(at, array, parameter.offset, Mode::read));
+}
+
+/// Returns the byte offset of the first element.
+std::uintptr_t IndexCall::touch(std::size_t at, const Handle& array, std::uint32_t offset, Mode mode) {
+  Storage* storage = Storage::of(array);
+  device_.add(storage);
+  if (storage == nullptr || array.shape.size() == 0) return 0;
+  Touch& added = touches_.emplace_back();
+  added.storage = storage;
+  added.offset = offset;
+  added.mode = mode;
+  if (!array.whole) added.region = region_of(array, array.shape, storage->size, array.part);
+  for (const Touch* other = touches_.data(); other != &added; ++other) {
+    if (other->storage == storage && (mode != Mode::read || other->mode != Mode::read))
+      check_overlap(at, added, *other);
+  }
+  return array.offset * storage->type.size_bytes;
+}
+
+void IndexCall::check_overlap(std::size_t at, const Touch& added, const Touch& other) const {
+  const auto is_all = [&](const Region& region) {
+    return region.whole() || (region.contiguous() && region.inner().extent == added.storage->size);
+  };
+  if (same_elements(added.region, other.region) || (is_all(added.region) && is_all(other.region))) return;
+  if (!may_overlap(added.region, other.region)) return;
+  std::size_t earlier = at;
+  while (function_.parameters[earlier].offset > other.offset) --earlier;
+  fail<ShapeError>(origin_, "{} partly overlaps {}, and one of them is written; pass a copy of the one that is read",
+                   describe_argument(function_, at), describe_argument(function_, earlier));
+}
+
 std::string describe_argument(const Function& function, std::size_t at) {
+  if (function.limited && at + 1 == function.parameters.size()) return "the range's count";
   return fmt::format("argument {} '{}'", at + (function.index_rank > 0 ? 2 : 1), function.parameters[at].name);
 }
 
 void refuse_argument_size(const Origin& origin, std::size_t size_bytes) {
   fail<Error>(origin, "the arguments take {} bytes, but the most is {}; put large ones in an array", size_bytes,
               max_argument_bytes);
-}
-
-void call_index(const Function& function, const Shape& range, const Argument* arguments, const Origin& origin) {
-  IndexCall call(function, origin);
-  for (std::size_t at = 0; at < function.parameters.size(); ++at) call.add(at, arguments[at]);
-  call.run(range);
-}
-
-void KernelInstance::call_index(const Shape& range, std::span<const Parameter> parameters, const Argument* arguments,
-                                CallSite site) const {
-  const Function& called = function(parameters, arguments, range.rank());
-  detail::call_index(called, range, arguments, {called.name.c_str(), site});
 }
 
 }  // namespace rill::detail

@@ -1,9 +1,6 @@
-#include <map>
-#include <mutex>
-#include <tuple>
-
-#include "base/fork.hpp"
-#include "base/message.hpp"
+#include "array/builtins.hpp"
+#include "array/index_call.hpp"
+#include "array/reduce.hpp"
 #include "compile/define.hpp"
 
 namespace rill::detail {
@@ -27,29 +24,35 @@ KernelInstance KernelInstance::with(KernelOptions options, CallSite site) const 
 
 const Function& KernelInstance::define(std::span<const Parameter> parameters, const Argument* arguments,
                                        int index_rank) const {
-  struct Known {
-    std::mutex mutex;
-    std::map<std::tuple<const KernelText*, std::uintptr_t, int, bool>, Function> functions;
-  };
-  static auto& known = *new Known;
-
-  refuse_in_forked_child();
   if (text_ == nullptr || text_->name == nullptr) {
     throw Error(
         "a kernel was called before its definition was initialised; call it from main, or later in its own file");
   }
-  const std::tuple key(text_, reinterpret_cast<std::uintptr_t>(spelling_), options_.block_size, options_.fast_math);
-  std::unique_lock lock(known.mutex);
-  auto found = known.functions.find(key);
-  if (found == known.functions.end()) {
-    lock.unlock();  // Finding a struct's views runs its copy constructor.
-    Function function = define_function(*text_, spelling_ != nullptr ? spelling_() : nullptr, options_, index_rank,
-                                        parameters, arguments);
-    lock.lock();
-    found = known.functions.try_emplace(key, std::move(function)).first;
-  }
-  function_.store(&found->second, std::memory_order_release);
-  return found->second;
+  const auto make = [&] {
+    return define_function(*text_, spelling_ != nullptr ? spelling_() : nullptr, options_, index_rank, parameters,
+                           arguments);
+  };
+  const Function& defined = function_for(make, text_, spelling_, options_.block_size, options_.fast_math);
+  function_.store(&defined, std::memory_order_release);
+  return defined;
+}
+
+void KernelInstance::call_map(std::span<const Parameter> parameters, const Argument* arguments, CallSite site) const {
+  const Function& called = function(parameters, arguments, 0);
+  detail::call_map(called, arguments, {called.name.c_str(), site});
+}
+
+void KernelInstance::call_index(RangeArgument range, std::span<const Parameter> parameters, const Argument* arguments,
+                                CallSite site) const {
+  const Function& called = function(parameters, arguments, range.shape.rank());
+  IndexCall(called, range, arguments, {called.name.c_str(), site}).queue();
+}
+
+Handle KernelInstance::reduce_index(Reducer reducer, NumberType result, RangeArgument range,
+                                    std::span<const Parameter> parameters, const Argument* arguments,
+                                    CallSite site) const {
+  const Function& called = function(parameters, arguments, range.shape.rank());
+  return detail::reduce_index(called, reducer, result, range, arguments, {called.name.c_str(), site});
 }
 
 }  // namespace rill::detail

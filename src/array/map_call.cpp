@@ -28,7 +28,7 @@ std::optional<std::size_t> clashing_writer(const Function& function, const Shape
 
 /// An upper bound on what the launch of this one Op takes.
 std::size_t launch_bytes(const Function& function, const Shape& shape, const Argument* arguments) {
-  std::size_t total = sizeof(std::int64_t);
+  std::size_t total = walk_bytes;
   for (std::size_t at = 0; at < function.parameters.size(); ++at) {
     total +=
         arguments[at].array != nullptr ? operand_bytes(shape.rank()) : padded(function.parameters[at].type.size_bytes);
@@ -36,9 +36,21 @@ std::size_t launch_bytes(const Function& function, const Shape& shape, const Arg
   return total;
 }
 
+void queue_map(Engine& engine, const Function& function, const Shape& shape, const Argument* arguments,
+               const Reduction* reduction, const Origin& origin) {
+  Recorder recorder(engine, origin);
+  for (std::size_t at = 0; at < function.parameters.size(); ++at) {
+    if (arguments[at].array != nullptr)
+      recorder.check(*Storage::of(*arguments[at].array), function.parameters[at].mode);
+  }
+  record_map(recorder, function, shape, arguments, reduction);
+  recorder.commit();
+}
+
 }  // namespace
 
-void record_map(Recorder& recorder, const Function& function, const Shape& shape, const Argument* arguments) {
+void record_map(Recorder& recorder, const Function& function, const Shape& shape, const Argument* arguments,
+                const Reduction* reduction) {
   boost::container::small_vector<std::byte, 256> bytes(function.size_bytes);
   boost::container::small_vector<Touch, 4> touches;
   boost::container::small_vector<Handle, 1> copies;
@@ -56,7 +68,8 @@ void record_map(Recorder& recorder, const Function& function, const Shape& shape
     }
     touches.push_back({Storage::of(*array), region_in(*array, shape), parameter.offset, parameter.mode});
   }
-  const Domain domain{shape.size()};
+  if (reduction != nullptr) touches.push_back(reduction->touch(function));
+  const Domain domain = reduction != nullptr ? reduction->domain : Domain{shape.size()};
   recorder.kernel(function, {OpKind::map, domain.count >= heavy_count}, {bytes.data(), bytes.size()}, &domain,
                   {touches.data(), touches.size()});
 }
@@ -85,20 +98,12 @@ void call_map(const Function& function, const Argument* arguments, const Origin&
   if (const std::size_t size_bytes = launch_bytes(function, shape, arguments); size_bytes > max_argument_bytes) {
     refuse_argument_size(origin, size_bytes);
   }
-  if (empty) return;
-
-  Recorder recorder(device.engine(), origin);
-  for (std::size_t at = 0; at < function.parameters.size(); ++at) {
-    if (arguments[at].array != nullptr)
-      recorder.check(*Storage::of(*arguments[at].array), function.parameters[at].mode);
-  }
-  record_map(recorder, function, shape, arguments);
-  recorder.commit();
+  if (!empty) queue_map(device.engine(), function, shape, arguments, nullptr, origin);
 }
 
-void KernelInstance::call_map(std::span<const Parameter> parameters, const Argument* arguments, CallSite site) const {
-  const Function& called = function(parameters, arguments, 0);
-  detail::call_map(called, arguments, {called.name.c_str(), site});
+void reduce_map(const Function& function, const Shape& shape, const Argument* arguments, const Reduction& reduction,
+                const Origin& origin) {
+  queue_map(Storage::of(reduction.results)->engine, function, shape, arguments, &reduction, origin);
 }
 
 }  // namespace rill::detail

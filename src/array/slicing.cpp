@@ -3,24 +3,26 @@
 #include "array/arrays.hpp"
 
 namespace rill::detail {
-namespace {
 
-void check_axis(const Handle& array, int axis, const Origin& origin) {
-  if (axis < 0 || axis >= array.shape.rank()) {
-    fail<ShapeError>(origin, "there is no axis {} in the shape {}", axis, describe(array.shape));
-  }
+void check_axis(const Shape& shape, int axis, const Origin& origin) {
+  if (axis < 0 || axis >= shape.rank())
+    fail<ShapeError>(origin, "there is no axis {} in the shape {}", axis, describe(shape));
 }
 
-}  // namespace
+Shape without_axis(const Shape& shape, int axis) {
+  std::array<std::int64_t, max_rank> extents{};
+  std::copy(shape.begin() + axis + 1, shape.end(), std::copy_n(shape.begin(), axis, extents.begin()));
+  return Shape(std::span(extents.data(), shape.rank() - 1));
+}
 
 std::int64_t extent(const Handle& array, int axis, CallSite site) {
-  check_axis(array, axis, {"extent", site});
+  check_axis(array.shape, axis, {"extent", site});
   return array.shape[axis];
 }
 
 Handle slice(const Handle& array, int axis, std::int64_t low, std::int64_t high, std::int64_t step, CallSite site) {
   const Origin origin{"slice", site};
-  check_axis(array, axis, origin);
+  check_axis(array.shape, axis, origin);
   if (low < 0 || low > high || high > array.shape[axis]) {
     fail<ShapeError>(origin, "[{}, {}) is not within axis {} of the shape {}; it needs 0 <= low <= high <= {}", low,
                      high, axis, describe(array.shape), array.shape[axis]);
@@ -36,19 +38,13 @@ Handle slice(const Handle& array, int axis, std::int64_t low, std::int64_t high,
 
 Handle select(const Handle& array, int axis, std::int64_t index, CallSite site) {
   const Origin origin{"select", site};
-  check_axis(array, axis, origin);
+  check_axis(array.shape, axis, origin);
   if (index < 0 || index >= array.shape[axis]) {
     fail<ShapeError>(origin, "{} is not an index of axis {} of the shape {}", index, axis, describe(array.shape));
   }
   Handle result = array;
-  std::array<std::int64_t, max_rank> extents{};
-  int rank = 0;
-  for (int from = 0; from < array.shape.rank(); ++from) {
-    if (from == axis) continue;
-    extents[rank] = array.shape[from];
-    result.stride(rank++) = array.stride(from);
-  }
-  result.shape = Shape(std::span(extents.data(), rank));
+  result.shape = without_axis(array.shape, axis);
+  for (int later = axis; later < result.shape.rank(); ++later) result.stride(later) = array.stride(later + 1);
   result.offset += index * array.stride(axis);
   result.whole = false;
   return result;

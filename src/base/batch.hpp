@@ -56,13 +56,18 @@ struct Op {
   std::uint32_t access_count;
   std::uint32_t first_byte;
   std::uint32_t size_bytes;
-  std::uint32_t domain;  ///< Of a map.
+  std::uint32_t domain;  ///< Of a map or a reduction.
   OpTraits traits;
 };
 
-/// What a map runs over.
+/// What a map or a reduction runs over. A reduction sees the indices as (outer, length, inner), and leaves
+/// (outer, chunks, inner). If `inner` is 1, each result covers `chunk` neighbours; otherwise every chunks-th row.
 struct Domain {
   std::int64_t count = 0;
+  std::int64_t length = 0;
+  std::int64_t inner = 0;
+  std::int64_t chunk = 0;
+  std::int64_t chunks = 0;
 };
 
 using Bytes = boost::container::vector<std::byte>;
@@ -99,7 +104,10 @@ struct Batch {
     ++ops.back().access_count;
   }
 
-  const Domain* domain_of(const Op& op) const { return op.traits.kind == OpKind::map ? &domains[op.domain] : nullptr; }
+  const Domain* domain_of(const Op& op) const {
+    const bool has_one = op.traits.kind == OpKind::map || (op.function != nullptr && op.function->reduces());
+    return has_one ? &domains[op.domain] : nullptr;
+  }
 
   /// Keeps the capacity.
   void clear() {

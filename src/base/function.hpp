@@ -35,9 +35,21 @@ struct Function {
 
   std::string name;
   KernelOptions options;
-  int index_rank = 0;  ///< 0 for a map.
+  int index_rank = 0;  ///< 0 for a map, unless it takes its element's place first.
   std::vector<Slot> parameters;
   std::uint32_t size_bytes = 0;
+
+  bool limited = false;  ///< Its last parameter is not the body's, but a count of indices on the device.
+
+  /// The prelude's type that combines what the body returns, if anything does.
+  std::string reducer;
+  ElementType result{};
+  bool ordered = false;  ///< The order in which it combines shows in the bits.
+
+  bool reduces() const noexcept { return !reducer.empty(); }
+  /// Marks the access to a reduction's results, which is no parameter.
+  std::uint32_t result_offset() const noexcept { return size_bytes; }
+  int block_size() const noexcept { return options.block_size > 0 ? options.block_size : 256; }
 
   std::string shared;      ///< The RILL_SHARED blocks that it sees. Functions that see the same have the same text.
   std::string definition;  ///< Defines `symbol`, a struct with the static member function `body`.
@@ -55,6 +67,9 @@ struct Divisor {
 constexpr std::size_t operand_bytes(std::int64_t rank) {
   return 8 + 8 * rank + (rank > 1 ? (rank - 1) * sizeof(Divisor) : 0);
 }
+
+/// The most that the amount of work and the way to walk it add to a kernel's arguments.
+inline constexpr std::size_t walk_bytes = 64;
 
 Divisor make_divisor(std::int64_t extent);
 

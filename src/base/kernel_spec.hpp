@@ -7,6 +7,9 @@
 
 namespace rill::detail {
 
+/// Of the prelude's TileWalk.
+inline constexpr int tile_side = 32;
+
 /// All that decides a kernel's source: steps that run one after another for each index. It holds no scalar's value,
 /// no extent and no address, so none of those causes a compile. The first argument is always the amount of work.
 struct KernelSpec {
@@ -36,10 +39,16 @@ struct KernelSpec {
     std::uint16_t at;  ///< An offset among the argument bytes, or an operand.
   };
 
+  /// The order in which the work goes through the indices. Rows and columns end in a reduction.
+  enum class Walk : std::uint8_t { indices, tiles, rows, columns };
+
   struct Form {
     std::uint16_t size_bytes = 0;  ///< Of the arguments.
-    std::uint8_t width = 1;        ///< Indices for each GPU thread.
-    bool packed = false;           ///< A thread's indices are neighbours, and so are their elements in memory.
+    std::uint16_t walk_offset = 0;
+    Walk walk = Walk::indices;
+    bool contract = false;   ///< A multiply and an add may become one operation: never in what can be fused.
+    std::uint8_t width = 1;  ///< Indices for each GPU thread.
+    bool packed = false;     ///< A thread's indices are neighbours, and so are their elements in memory.
     bool unit_strides = false;
     bool wide = false;
   };

@@ -71,14 +71,17 @@ bool is_all(const Region& region, std::int64_t storage_size) {
 
 }  // namespace
 
+std::int64_t broadcast_stride(const Handle& array, const Shape& shape, int axis) noexcept {
+  const int own = axis - (shape.rank() - array.shape.rank());
+  return own < 0 || array.shape[own] == 1 ? 0 : array.stride(own);
+}
+
 Region region_of(const Handle& array, const Shape& shape, std::int64_t storage_size, Part part) {
   Region region{.offset = array.offset, .part = part};
-  const int missing = shape.rank() - array.shape.rank();
   for (int axis = 0; axis < shape.rank(); ++axis) {
     const std::int64_t extent = shape[axis];
     if (extent == 1) continue;
-    const bool repeated = axis < missing || array.shape[axis - missing] == 1;
-    const std::int64_t stride = repeated ? 0 : array.stride(axis - missing);
+    const std::int64_t stride = broadcast_stride(array, shape, axis);
     if (region.rank > 0 && region.inner().stride == extent * stride) {
       region.axes[region.rank - 1] = {region.inner().extent * extent, stride};
     } else {
@@ -88,11 +91,6 @@ Region region_of(const Handle& array, const Shape& shape, std::int64_t storage_s
   if (region.rank == 0) region.axes[region.rank++] = {1, 1};
   if (is_all(region, storage_size)) region = {};
   return region;
-}
-
-Region interval(std::int64_t offset, std::int64_t count, std::int64_t storage_size) {
-  const Region region{.rank = 1, .offset = offset, .axes = {{{count, 1}}}};
-  return is_all(region, storage_size) ? Region{} : region;
 }
 
 bool same_elements(const Region& a, const Region& b) noexcept {

@@ -28,9 +28,11 @@ struct Region {
   const Axis& inner() const noexcept { return axes[rank - 1]; }
 };
 
+/// The stride along an axis of `shape` of an array that is broadcast to it.
+std::int64_t broadcast_stride(const Handle& array, const Shape& shape, int axis) noexcept;
+
 /// The elements of `array`, broadcast to `shape`, in a storage of `storage_size` elements.
 Region region_of(const Handle& array, const Shape& shape, std::int64_t storage_size, Part part = {});
-Region interval(std::int64_t offset, std::int64_t count, std::int64_t storage_size);
 
 /// Whether they are the same elements in the same order, whatever their parts.
 bool same_elements(const Region& a, const Region& b) noexcept;

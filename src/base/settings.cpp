@@ -73,6 +73,12 @@ Settings parse_settings(const std::function<const char*(const char*)>& lookup) {
     refuse("RILL_MODE", mode, "'default' or 'sequential'");
   }
 
+  if (const auto fusion = get("RILL_FUSION"); fusion == "wait") {
+    result.wait_for_fusion = true;
+  } else if (!fusion.empty() && fusion != "default") {
+    refuse("RILL_FUSION", fusion, "'default' or 'wait'");
+  }
+
   if (const auto seed = get("RILL_SEED"); !seed.empty()) {
     std::string_view rest = seed;
     const auto number = take_number(rest);

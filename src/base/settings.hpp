@@ -13,6 +13,7 @@ struct Settings {
   std::string device;  ///< Empty for the best one.
   bool sequential = false;
   bool fusion = true;
+  bool wait_for_fusion = false;
   bool lanes = true;
   bool replay = true;
   bool dependent_launch = true;

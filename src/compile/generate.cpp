@@ -17,8 +17,6 @@
 namespace rill::detail {
 namespace {
 
-constexpr int default_block_size = 256;
-
 template <class... Values>
 void line(std::string& text, fmt::format_string<Values...> format, Values&&... values) {
   fmt::format_to(std::back_inserter(text), format, std::forward<Values>(values)...);
@@ -38,6 +36,10 @@ std::string value_type(const Function& function, std::size_t parameter) {
   return fmt::format("Value<{}, {}>", function.symbol, parameter + (function.index_rank > 0 ? 1 : 0));
 }
 
+std::size_t body_parameters(const Function& function) {
+  return function.parameters.size() - (function.limited ? 1 : 0);
+}
+
 /// The users' code, each piece once.
 void define_functions(std::string& text, const KernelSpec& spec) {
   std::vector<const Function*> defined;
@@ -48,7 +50,7 @@ void define_functions(std::string& text, const KernelSpec& spec) {
     if (has(&Function::symbol)) continue;
     if (!has(&Function::shared)) text += function->shared;
     text += function->definition;
-    for (std::size_t at = 0; at < function->parameters.size(); ++at) {
+    for (std::size_t at = 0; at < body_parameters(*function); ++at) {
       line(
           text,
           R"(static_assert(sizeof(rill::kernel::{}) == {}, "a parameter has another size on the device than on the host");)",
@@ -88,7 +90,7 @@ class BodyWriter {
     if (function.index_rank > 0)
       arguments.push_back(fmt::format("p0.template index<Value<{}, 0>>(k)", function.symbol));
     std::vector<std::pair<std::size_t, std::string>> written;
-    for (std::size_t at = 0; at < function.parameters.size(); ++at) {
+    for (std::size_t at = 0; at < body_parameters(function); ++at) {
       const Mode mode = function.parameters[at].mode;
       const bool element = inputs[at].from == KernelSpec::Input::From::operand;
       const std::string name = fmt::format("v{}", variables_++);
@@ -96,7 +98,13 @@ class BodyWriter {
       arguments.push_back(element && mode == Mode::overwrite ? fmt::format("Out({})", name) : name);
       if (element && mode != Mode::read) written.emplace_back(inputs[at].at, name);
     }
-    line(loop_, "{}::body({});", function.symbol, fmt::join(arguments, ", "));
+    if (function.limited) {
+      declare("limit", "std::int64_t", inputs[body_parameters(function)], Mode::read);
+      if (function.reduces()) line(loop_, "results[k] = Reducer::identity();");
+      line(loop_, "if (p0.template index<std::int64_t>(k) < limit)");
+    }
+    line(loop_, "{}{}::body({});", function.reduces() ? "results[k] = " : "", function.symbol,
+         fmt::join(arguments, ", "));
     for (auto& [operand, name] : written) current_[operand] = std::move(name);
   }
 
@@ -135,11 +143,20 @@ class BodyWriter {
 
 KernelSource generate(const KernelSpec& spec, std::string_view dialect) {
   const Function& first = *spec.steps.front();
-  const int block_size = first.options.block_size > 0 ? first.options.block_size : default_block_size;
+  const int block_size = first.block_size();
+  struct Driver {
+    const char* name;
+    std::int64_t work_per_block;
+  };
+  const Driver driver =
+      std::array<Driver, 4>{{{"each_index", block_size * spec.form.width},
+                             {"each_tile", 1},
+                             {"reduce_rows", block_size},
+                             {"reduce_columns", block_size * spec.form.width}}}[static_cast<int>(spec.form.walk)];
   KernelSource source{.entry = entry_name(spec),
                       .block_size = block_size,
-                      .work_per_block = block_size * spec.form.width,
-                      .contract = first.index_rank > 0,
+                      .work_per_block = driver.work_per_block,
+                      .contract = spec.form.contract,
                       .fast_math = first.options.fast_math};
   std::string& text = source.text;
   if (spec.form.wide) line(text, "#define RILL_WIDE_INDICES");
@@ -149,18 +166,22 @@ KernelSource generate(const KernelSpec& spec, std::string_view dialect) {
 
   line(text, "#line 1 \"rill-generated\"\nnamespace rill::kernel {{\nstruct Kernel {{");
   line(text, "static constexpr int block_size = {}, width = {};", block_size, spec.form.width);
+  line(text, "static constexpr int walk_offset = {}, unroll = {};", spec.form.walk_offset,
+       spec.steps.size() <= 4 && !spec.form.contract ? 4 : 1);
   line(text, "static constexpr bool packed = {};", spec.form.packed);
+  const auto reducing = std::ranges::find_if(spec.steps, &Function::reduces);
+  line(text, "using Reducer = {};", reducing != spec.steps.end() ? (*reducing)->reducer : "Sum<int>");
   line(text, "static RILL_INLINE std::int64_t run_length(const char* arguments, Int index, std::int64_t most) {{");
   for (const KernelSpec::Split& shape : spec.shapes) {
     if (shape.rank < 2) continue;
     line(text, "most = std::min(most, left_in_row(index, arguments + {}));",
          shape.offset + (shape.rank - 2) * sizeof(Divisor));
   }
-  line(
-      text,
-      "return most;\n}}\ntemplate <class Run>\nstatic RILL_INLINE void apply(const char* arguments, const Run run) {{");
+  line(text, "return most;\n}}\ntemplate <class Run>");
+  line(text,
+       "static RILL_INLINE void apply(const char* arguments, const Run run, Reducer::Type* results = nullptr) {{");
   BodyWriter(spec).write(text);
-  line(text, "}}\n}};\n}}\nRILL_ENTRY({}, each_index, {}, {})", source.entry, spec.form.size_bytes, block_size);
+  line(text, "}}\n}};\n}}\nRILL_ENTRY({}, {}, {}, {})", source.entry, driver.name, spec.form.size_bytes, block_size);
   return source;
 }
 

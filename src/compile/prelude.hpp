@@ -6,6 +6,7 @@
 namespace rill::detail::prelude {
 
 extern const std::string_view common;
+extern const std::string_view maths;
 extern const std::string_view cpu;
 extern const std::string_view cuda;
 

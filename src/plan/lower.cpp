@@ -6,22 +6,35 @@
 namespace rill::detail {
 namespace {
 
-/// An index kernel's or a transfer's arguments are already in their final form.
-void pass_through(LaunchBuilder& launch, const Op& op) {
+/// An index kernel's or a transfer's arguments are already in their final form. Returns where they start.
+std::uint16_t pass_through(LaunchBuilder& launch, const Op& op) {
+  const std::uint16_t base = launch.offset();
   launch.move(op.first_byte, op.size_bytes);
-  for (const Access& access : launch.batch().accesses_of(op)) launch.access(access);
+  for (Access access : launch.batch().accesses_of(op)) {
+    if (access.offset >= op.size_bytes) continue;
+    access.offset += base;
+    launch.access(access);
+  }
+  return base;
 }
 
-KernelSpec index_kernel(const Batch& batch, const Op& op) {
+KernelSpec lower_index_kernel(LaunchBuilder& launch, const Op& op, bool gpu) {
   using From = KernelSpec::Input::From;
   KernelSpec spec;
   spec.steps = {op.function};
-  spec.shapes = {{sizeof(std::int64_t), static_cast<std::uint16_t>(op.function->index_rank)}};
-  spec.form = {.unit_strides = op.traits.unit_strides, .wide = op.traits.wide};
+  spec.form = {.contract = true, .unit_strides = op.traits.unit_strides, .wide = op.traits.wide};
+  if (op.function->reduces()) {
+    launch.constant(std::int64_t{0});
+    walk_reduction(launch, spec, op, gpu);
+  }
+  const std::uint16_t base = pass_through(launch, op);
+  spec.shapes = {
+      {static_cast<std::uint16_t>(base + sizeof(std::int64_t)), static_cast<std::uint16_t>(op.function->index_rank)}};
   for (const Function::Slot& parameter : op.function->parameters) {
-    const bool on_device = std::ranges::any_of(batch.accesses_of(op),
+    const bool on_device = std::ranges::any_of(launch.batch().accesses_of(op),
                                                [&](const Access& access) { return access.offset == parameter.offset; });
-    spec.inputs.push_back({on_device ? From::pointer : From::bytes, static_cast<std::uint16_t>(parameter.offset)});
+    spec.inputs.push_back(
+        {on_device ? From::pointer : From::bytes, static_cast<std::uint16_t>(base + parameter.offset)});
   }
   return spec;
 }
@@ -78,10 +91,12 @@ Plan lower(const Batch& batch, Groups groups, const PlanOptions& options) {
       }
     }
 
-    if (first.traits.kind != OpKind::map) pass_through(launch, first);
-    if (is_transfer(first.traits.kind)) continue;
+    if (is_transfer(first.traits.kind)) {
+      pass_through(launch, first);
+      continue;
+    }
     KernelSpec spec = first.traits.kind == OpKind::map ? lower_maps(launch, read_later, options.vector_bytes)
-                                                       : index_kernel(batch, first);
+                                                       : lower_index_kernel(launch, first, options.vector_bytes > 0);
     spec.form.size_bytes = launch.offset();
     const auto [known, added] = kernels.try_emplace(spec, kernels.size());
     if (added) plan.kernels.push_back(std::move(spec));

@@ -40,17 +40,30 @@ struct Operand {
 class MapLowering {
  public:
   MapLowering(LaunchBuilder& launch, const std::vector<bool>& read_later)
-      : launch_(launch), batch_(launch.batch()), read_later_(read_later) {}
+      : launch_(launch),
+        batch_(launch.batch()),
+        read_later_(read_later),
+        count_(batch_.domain_of(batch_.ops[launch.ops().front()])->count) {}
 
   KernelSpec run(int vector_bytes) {
-    const Domain& domain = *batch_.domain_of(batch_.ops[launch_.ops().front()]);
-    launch_.constant(domain.count);
-    spec_.form.wide = needs_wide_indices(domain.count);
+    launch_.constant(count_);
+    spec_.form.wide = needs_wide_indices(count_);
     spec_.shapes = {{0, 1}};
     shapes_ = {nullptr};
     for (const std::uint32_t op : launch_.ops()) add_step(batch_.ops[op]);
     for (const Operand& operand : operands_) add_operand(operand);
-    if (vector_bytes > 0) choose_width(vector_bytes);
+    const bool gpu = vector_bytes > 0;
+    if (reduction_ != nullptr) {
+      if (gpu) choose_reduction_width(vector_bytes);
+      walk_reduction(launch_, spec_, *reduction_, gpu);
+    } else if (const std::int64_t columns = tile_columns(); columns > 0) {
+      if (gpu) spec_.form.width = tile_side * tile_side / spec_.steps.front()->block_size();
+      walk_tiles(launch_, spec_, count_, columns);
+    } else if (gpu && launch_.heavy()) {
+      // A light kernel is quickest with the most threads; a heavy one needs many bytes in flight for each.
+      set_width(natural_width(vector_bytes), true);
+      if (!spec_.form.packed) spec_.form.width = std::min<std::uint8_t>(spec_.form.width, 8);
+    }
     return std::move(spec_);
   }
 
@@ -58,6 +71,7 @@ class MapLowering {
   void add_step(const Op& op) {
     using From = KernelSpec::Input::From;
     spec_.steps.push_back(op.function);
+    if (op.function->reduces()) reduction_ = &op;
     const auto accesses = batch_.accesses_of(op);
     // A step reads all its inputs first, so an operand that it both overwrites and reads must still be loaded.
     const std::size_t known = operands_.size();
@@ -114,22 +128,56 @@ class MapLowering {
     return static_cast<std::uint8_t>(shapes_.size() - 1);
   }
 
-  /// A light kernel is quickest with the most threads; a heavy one needs many bytes in flight for each.
-  void choose_width(int vector_bytes) {
-    if (!launch_.heavy()) return;
-    std::uint32_t widest = 1;
+  std::uint32_t natural_width(int vector_bytes) const {
+    std::uint32_t widest = 0;
     for (const Operand& operand : operands_) {
       if (operand.in_memory() && operand.layout() != Layout::uniform) widest = std::max(widest, operand.element_bytes);
     }
-    const std::uint32_t width = std::bit_floor(std::max(vector_bytes / widest, 1U));
-    spec_.form.packed = std::ranges::all_of(
-        operands_, [&](const Operand& operand) { return !operand.in_memory() || operand.packs(width); });
-    spec_.form.width = static_cast<std::uint8_t>(spec_.form.packed ? width : std::min(width, 8U));
+    return std::bit_floor(std::max(vector_bytes / (widest > 0 ? widest : 8), 1U));
+  }
+
+  /// `aligned` says that each thread's first index is a multiple of the width.
+  void set_width(std::uint32_t width, bool aligned) {
+    spec_.form.width = static_cast<std::uint8_t>(width);
+    spec_.form.packed = aligned && std::ranges::all_of(operands_, [&](const Operand& operand) {
+                          return !operand.in_memory() || operand.packs(width);
+                        });
+  }
+
+  void choose_reduction_width(int vector_bytes) {
+    const Domain& domain = *batch_.domain_of(*reduction_);
+    const Function& function = *reduction_->function;
+    std::uint32_t width = launch_.heavy() ? natural_width(vector_bytes) : 1;
+    if (domain.inner > 1) {
+      while (domain.chunks * domain.inner % width != 0) width /= 2;
+    } else if (function.ordered && launch_.heavy()) {
+      // Along a row the width shapes the tree, which must not depend on what is fused.
+      width = std::max(vector_bytes / function.result.size_bytes, 1U);
+    }
+    const std::int64_t slab_size = domain.length * domain.inner;
+    set_width(width, slab_size % width == 0 || slab_size == domain.count);
+  }
+
+  /// For a heavy kernel with a transposed operand: how many indices lie between that operand's neighbours. Else 0.
+  std::int64_t tile_columns() const {
+    if (!launch_.heavy() || spec_.steps.front()->options.block_size > 0) return 0;
+    for (const Operand& operand : operands_) {
+      if (!operand.in_memory() || operand.layout() != Layout::strided) continue;
+      std::int64_t columns = 1;
+      for (std::int64_t axis = operand.region->rank - 1; axis >= 0; --axis) {
+        const auto [extent, stride] = operand.region->axes[axis];
+        if (stride == 1 && columns >= tile_side && extent >= 4 && count_ / columns >= tile_side) return columns;
+        columns *= extent;
+      }
+    }
+    return 0;
   }
 
   LaunchBuilder& launch_;
   const Batch& batch_;
   const std::vector<bool>& read_later_;
+  const std::int64_t count_;
+  const Op* reduction_ = nullptr;
   KernelSpec spec_;
   boost::container::small_vector<Operand, 8> operands_;
   boost::container::small_vector<const Region*, 4> shapes_;

@@ -26,6 +26,9 @@ class LaunchBuilder {
     plan_.assumes_geometry = true;
   }
 
+  /// Sets the first argument, which must be a constant.
+  void set_work(std::int64_t work) { std::memcpy(&plan_.arguments[launch_.first_byte], &work, sizeof(work)); }
+
   /// Appends arguments that each run takes from its batch.
   void move(std::uint32_t from, std::uint32_t size_bytes);
 
@@ -41,6 +44,10 @@ class LaunchBuilder {
   const Batch& batch_;
   Launch& launch_;
 };
+
+/// Each appends the arguments of a walk, and sets the work. The width must be chosen first.
+void walk_reduction(LaunchBuilder& launch, KernelSpec& spec, const Op& op, bool gpu);
+void walk_tiles(LaunchBuilder& launch, KernelSpec& spec, std::int64_t count, std::int64_t columns);
 
 /// Lowers a group of maps. `read_later` says, by slot, whether what the group writes can be read after it.
 KernelSpec lower_maps(LaunchBuilder& launch, const std::vector<bool>& read_later, int vector_bytes);

@@ -14,7 +14,7 @@ Groups keep_apart(const Batch& batch) {
 }
 
 Plan make_plan(const Batch& batch, const PlanOptions& options) {
-  Plan plan = lower(batch, keep_apart(batch), options);
+  Plan plan = lower(batch, options.fuse ? fuse(batch) : keep_apart(batch), options);
   link(plan, batch);
   assign_lanes(plan, options.lanes);
   return plan;

@@ -74,6 +74,9 @@ struct Groups {
 /// Each Op in a group of its own.
 Groups keep_apart(const Batch& batch);
 
+/// Puts maps that one kernel can run, and a reduction with them, in one group.
+Groups fuse(const Batch& batch);
+
 /// Makes a launch of each group: its kernel, arguments and accesses. A value that nothing can read is not stored.
 Plan lower(const Batch& batch, Groups groups, const PlanOptions& options);
 

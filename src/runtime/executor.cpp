@@ -9,6 +9,7 @@ Executor::Executor(Backend& backend, Lanes& lanes, std::uint64_t limit_bytes)
     : lanes_(lanes),
       options_{.lanes = settings().lanes ? backend.traits().lanes : 1, .vector_bytes = backend.traits().vector_bytes},
       kernels_(backend),
+      fusion_(kernels_, backend.traits().bytes_per_second, limit_bytes),
       launcher_(backend, lanes, statistics_, limit_bytes) {}
 
 Statistics Executor::statistics() const {
@@ -39,7 +40,7 @@ std::vector<Task*> Executor::run(Work& work) {
 std::vector<Task*> Executor::run_unmarked(Work& work) {
   work.batch.dead.clear();
   for (const Ref<Buffer>& buffer : work.buffers) work.batch.dead.push_back(buffer->unique() ? 1 : 0);
-  CachedPlan& cached = plans_.plan_for(work.batch, options_);
+  CachedPlan& cached = choose_plan(work);
   if (std::vector<Task*> compiles = missing_kernels(cached); !compiles.empty()) return compiles;
 
   if (const auto stop = launcher_.launch(work, cached)) {
@@ -48,6 +49,14 @@ std::vector<Task*> Executor::run_unmarked(Work& work) {
     work.clear();
   }
   return {};
+}
+
+CachedPlan& Executor::choose_plan(const Work& work) {
+  if (settings().fusion && work.may_fuse) {
+    CachedPlan& fused = plans_.plan_for(work.batch, {true, options_.lanes, options_.vector_bytes});
+    if (fusion_.accepts(work, fused)) return fused;
+  }
+  return plans_.plan_for(work.batch, options_);
 }
 
 std::vector<Task*> Executor::missing_kernels(CachedPlan& cached) {

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "runtime/fusion_policy.hpp"
 #include "runtime/kernel_table.hpp"
 #include "runtime/launcher.hpp"
 #include "runtime/plan_cache.hpp"
@@ -21,6 +22,7 @@ class Executor {
 
  private:
   std::vector<Task*> run_unmarked(Work& work);
+  CachedPlan& choose_plan(const Work& work);
   std::vector<Task*> missing_kernels(CachedPlan& cached);
   Work recover(const Work& work, const CachedPlan& cached, const Launcher::Stop& stop);
 
@@ -28,6 +30,7 @@ class Executor {
   PlanOptions options_;
   Statistics statistics_;
   KernelTable kernels_;
+  FusionPolicy fusion_;
   PlanCache plans_;
   Launcher launcher_;
 };

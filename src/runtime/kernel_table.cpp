@@ -4,10 +4,16 @@
 
 namespace rill::detail {
 
+const Kernel* KernelTable::find(const KernelSpec& spec) const {
+  const auto found = kernels_.find(spec);
+  return found == kernels_.end() ? nullptr : found->second.get();
+}
+
 Kernel& KernelTable::request(const KernelSpec& spec) {
   const auto [entry, added] = kernels_.try_emplace(spec);
   if (!added) return *entry->second;
   entry->second = std::make_shared<Kernel>();
+  if (spec.steps.size() == 1) alone_.insert(spec.steps.front());
   Workers::builders().post([&backend = backend_, &kept = entry->first, &kernel = *entry->second] {
     try {
       kernel.code = backend.compile(generate(kept, backend.traits().dialect));

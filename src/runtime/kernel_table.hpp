@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "backend/backend.hpp"
 #include "base/kernel_spec.hpp"
@@ -25,11 +26,16 @@ class KernelTable {
   /// Starts to compile it in the background if it is new. The result lasts as long as the table.
   Kernel& request(const KernelSpec& spec);
 
+  const Kernel* find(const KernelSpec& spec) const;
+  /// Whether some kernel that runs only this function has been asked for.
+  bool has_kernel_for(const Function& function) const { return alone_.contains(&function); }
+
   std::size_t size() const noexcept { return kernels_.size(); }
 
  private:
   Backend& backend_;
   std::unordered_map<KernelSpec, std::shared_ptr<Kernel>, KernelSpec::Hash> kernels_;
+  std::unordered_set<const Function*> alone_;
 };
 
 }  // namespace rill::detail

@@ -83,7 +83,7 @@ std::optional<Launcher::Stop> Launcher::launch_each(const Work& work, const Cach
   for (std::size_t at = 0; at < points_.size(); ++at) {
     try {
       launch_one(work, cached, at);
-    } catch (const Error&) {
+    } catch (...) {
       return Stop{at, std::current_exception()};
     }
   }

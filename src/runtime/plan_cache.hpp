@@ -19,12 +19,16 @@ struct CachedPlan {
   std::vector<Kernel*> kernels;  ///< As the Plan's, once they have been requested.
   bool compiled = false;
   BakedGraphs graphs;
+
+  // While its batches run Op by Op, for want of its fused kernels.
+  std::uint64_t runs_unfused = 0;
+  double wasted_seconds = 0;
 };
 
 /// The Plans of a device's recent batches. A hash only finds candidates; a comparison decides.
 class PlanCache {
  public:
-  /// A Plan that serves the batch. It stays valid through the next call.
+  /// A Plan that serves the batch. It stays valid until the next call.
   CachedPlan& plan_for(const Batch& batch, const PlanOptions& options);
 
   std::uint64_t plans_made() const noexcept { return plans_made_; }

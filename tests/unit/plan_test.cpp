@@ -26,7 +26,9 @@ struct Use {
 Use reads(Buffer buffer, Region region = {}) { return {buffer, Mode::read, region}; }
 Use updates(Buffer buffer, Region region = {}) { return {buffer, Mode::update, region}; }
 Use writes(Buffer buffer, Region region = {}) { return {buffer, Mode::overwrite, region}; }
-Region between(std::int64_t low, std::int64_t high) { return interval(low, high - low, buffer_size); }
+Region between(std::int64_t low, std::int64_t high) {
+  return region_of({.offset = low, .shape = {high - low}}, {high - low}, buffer_size);
+}
 
 struct Call {
   OpTraits traits;

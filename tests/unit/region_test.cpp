@@ -69,8 +69,8 @@ TEST(Regions, CoverOnlyWhatTheyHoldAndIntervalsCoverAllOfThat) {
 
 TEST(Regions, AllOfAStorageIsWhole) {
   EXPECT_TRUE(region(grid()).whole());
-  EXPECT_TRUE(interval(0, grid_size, grid_size).whole());
-  EXPECT_FALSE(interval(0, grid_size - 1, grid_size).whole());
+  EXPECT_TRUE(region_of({.shape = {grid_size}}, {grid_size}, grid_size).whole());
+  EXPECT_FALSE(region_of({.shape = {grid_size - 1}}, {grid_size - 1}, grid_size).whole());
 }
 
 TEST(Regions, OppositeFacesAreDisjointAndAdjacentOnesMeet) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <initializer_list>
 #include <rill/detail/handle.hpp>
 #include <rill/future.hpp>
 #include <rill/host_view.hpp>
@@ -66,6 +67,28 @@ class Elements {
   }
   Slice<ConstT> select(int axis, std::int64_t index, CallSite site = CallSite::here()) const {
     return Slice<ConstT>(detail::select(handle_, axis, index, site));
+  }
+
+  /// The same elements, in row-major order, with another shape. One extent may be -1, for what the others leave.
+  /// It never copies, so it throws ShapeError if the strides do not allow it; flatten() first.
+  Slice<T> reshape(const Shape& shape, CallSite site = CallSite::here()) {
+    return Slice<T>(detail::reshape(handle_, shape, site));
+  }
+  Slice<ConstT> reshape(const Shape& shape, CallSite site = CallSite::here()) const {
+    return Slice<ConstT>(detail::reshape(handle_, shape, site));
+  }
+
+  /// The same elements with the axes reversed, or with axis `order[k]` as axis k.
+  Slice<T> transpose(std::initializer_list<int> order = {}, CallSite site = CallSite::here()) {
+    return Slice<T>(detail::transpose(handle_, order, site));
+  }
+  Slice<ConstT> transpose(std::initializer_list<int> order = {}, CallSite site = CallSite::here()) const {
+    return Slice<ConstT>(detail::transpose(handle_, order, site));
+  }
+
+  /// Queues a copy of the elements, in row-major order, to a new array of rank 1.
+  Array<value_type> flatten(CallSite site = CallSite::here()) const {
+    return Array<value_type>(detail::reshape(clone(handle_, site), {size()}, site));
   }
 
   /// N slices of all the elements, with the caller's word that index kernels never touch one element through two of

@@ -52,6 +52,12 @@ Device device_of(const Handle& array);
 
 Handle slice(const Handle& array, int axis, std::int64_t low, std::int64_t high, std::int64_t step, CallSite site);
 Handle select(const Handle& array, int axis, std::int64_t index, CallSite site);
+Handle reshape(const Handle& array, const Shape& shape, CallSite site);
+/// Without `order`, the axes are reversed.
+Handle transpose(const Handle& array, std::span<const int> order, CallSite site);
+/// The array with another shape; in the same storage if that has room for `capacity` elements.
+Handle resize(const Handle& array, ElementType type, const Shape& shape, std::int64_t capacity, CallSite site);
+std::int64_t capacity(const Handle& array) noexcept;
 std::int64_t extent(const Handle& array, int axis, CallSite site);
 /// A partition number that no other call has returned. Throws if `array` is a part already.
 std::uint64_t new_partition(const Handle& array, CallSite site);

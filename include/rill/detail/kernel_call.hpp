@@ -5,7 +5,9 @@
 #include <atomic>
 #include <cstdint>
 #include <rill/detail/elements.hpp>
+#include <rill/detail/number.hpp>
 #include <rill/detail/signature.hpp>
+#include <rill/range.hpp>
 #include <span>
 #include <type_traits>
 #include <vector>
@@ -68,6 +70,21 @@ struct Argument {
 
 struct Function;
 
+enum class Reducer : std::uint8_t { sum, prod, min, max, argmin, argmax, any, all };
+
+/// What an index kernel runs over.
+struct RangeArgument {
+  const Shape& shape;
+  const Handle* count;  ///< If it is on the device.
+};
+
+template <int Rank>
+class RangeOf : public RangeArgument {
+ public:
+  RangeOf(const Range<Rank>& range) : RangeArgument{range.shape(), nullptr} {}
+  RangeOf(const typename Range<Rank>::First& range) : RangeArgument{range.all.shape(), &range.count} {}
+};
+
 /// A kernel with its template arguments and options. It finds its Function at the first call.
 class KernelInstance {
  public:
@@ -79,8 +96,11 @@ class KernelInstance {
 
   KernelInstance with(KernelOptions options, CallSite site) const;
   void call_map(std::span<const Parameter> parameters, const Argument* arguments, CallSite site) const;
-  void call_index(const Shape& range, std::span<const Parameter> parameters, const Argument* arguments,
+  void call_index(RangeArgument range, std::span<const Parameter> parameters, const Argument* arguments,
                   CallSite site) const;
+  /// The body returns a `result`.
+  Handle reduce_index(Reducer reducer, NumberType result, RangeArgument range, std::span<const Parameter> parameters,
+                      const Argument* arguments, CallSite site) const;
 
  private:
   const Function& function(std::span<const Parameter> parameters, const Argument* arguments, int index_rank) const {

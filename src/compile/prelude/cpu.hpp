@@ -53,13 +53,93 @@ RILL_INLINE std::int64_t left_in_row(Int index, const char* last_divisor) {
   return divisor.extent - divisor.remainder(index);
 }
 
+/// Runs the indices from `begin` to `end`. If the kernel reduces, each leaves a value in `values`.
 template <class Kernel>
-RILL_INLINE void each_index(const char* arguments, std::int64_t begin, std::int64_t end) {
-  while (begin < end) {
-    const Run run{static_cast<Int>(begin), Kernel::run_length(arguments, begin, end - begin)};
-    Kernel::apply(arguments, run);
-    begin += run.count;
+RILL_INLINE void each_index(const char* arguments, std::int64_t begin, std::int64_t end,
+                            typename Kernel::Reducer::Type* values = nullptr) {
+  for (std::int64_t at = begin; at < end;) {
+    const Run run{static_cast<Int>(at), Kernel::run_length(arguments, at, end - at)};
+    Kernel::apply(arguments, run, values + (at - begin));
+    at += run.count;
   }
+}
+
+template <class Kernel>
+RILL_INLINE void each_tile(const char* arguments, std::int64_t begin, std::int64_t end) {
+  constexpr std::int64_t side = TileWalk::side;
+  const auto walk = argument<TileWalk>(arguments + Kernel::walk_offset);
+  for (std::int64_t tile = begin; tile < end; ++tile) {
+    const std::int64_t top = walk.tiles_across.quotient(tile) * side;
+    const std::int64_t left = walk.tiles_across.remainder(tile) * side;
+    for (std::int64_t row = top; row < std::min(top + side, walk.rows); ++row) {
+      each_index<Kernel>(arguments, row * walk.columns + left,
+                         row * walk.columns + std::min(left + side, walk.columns));
+    }
+  }
+}
+
+/// Combines values pairwise, in place. The order depends on nothing but their count.
+template <class Reducer>
+RILL_INLINE auto fold(typename Reducer::Type* values, int count) {
+  for (; count > 1; count -= count / 2) {
+    const auto* upper = values + (count - count / 2);
+    RILL_INDEPENDENT for (int k = 0; k < count / 2; ++k) values[k] = Reducer::combine(values[k], upper[k]);
+  }
+  return values[0];
+}
+
+/// Values are computed a piece at a time into the first-level cache, and combined from there.
+inline constexpr std::int64_t piece_size = 1024;
+
+template <class T, int Count>
+union Scratch {
+  RILL_INLINE Scratch() {}
+  alignas(64) T values[Count];
+};
+
+template <class Kernel, class Reducer = typename Kernel::Reducer, class T = typename Reducer::Type>
+RILL_INLINE void reduce_rows(const char* arguments, std::int64_t begin, std::int64_t end) {
+  const auto walk = argument<ReductionWalk>(arguments + Kernel::walk_offset);
+  Scratch<T, piece_size> piece;
+  Scratch<T, 65536 / piece_size> totals;
+  for (std::int64_t result = begin; result < end; ++result) {
+    const std::int64_t first = walk.first_index(result, walk.chunk);
+    const std::int64_t last = std::min<std::int64_t>(first + walk.chunk, walk.slab_end(result));
+    int pieces = 0;
+    for (std::int64_t at = first; at < last; at += piece_size) {
+      const int count = std::min(piece_size, last - at);
+      each_index<Kernel>(arguments, at, at + count, piece.values);
+      totals.values[pieces++] = fold<Reducer>(piece.values, count);
+    }
+    static_cast<T*>(walk.results)[result] = fold<Reducer>(totals.values, pieces);
+  }
+}
+
+template <class Kernel, class Reducer = typename Kernel::Reducer, class T = typename Reducer::Type>
+RILL_INLINE void reduce_columns(const char* arguments, std::int64_t begin, std::int64_t end) {
+  const auto walk = argument<ReductionWalk>(arguments + Kernel::walk_offset);
+  Scratch<T, piece_size> piece;
+  for (std::int64_t count = 0; begin < end; begin += count) {
+    count = std::min(std::min(piece_size, end - begin), walk.per_slab.extent - walk.per_slab.remainder(begin));
+    T* totals = static_cast<T*>(walk.results) + begin;
+    for (std::int64_t k = 0; k < count; ++k) totals[k] = Reducer::identity();
+    const std::int64_t last = walk.slab_end(begin);
+    for (std::int64_t at = walk.first_index(begin, 1); at < last; at += walk.per_slab.extent) {
+      const Run run{0, std::min(count, last - at)};
+      each_index<Kernel>(arguments, at, at + run.count, piece.values);
+      RILL_EACH(k, run) totals[k] = Reducer::combine(totals[k], piece.values[k]);
+    }
+  }
+}
+
+// A team is one thread.
+template <int Team, class Reducer, class T>
+RILL_INLINE T team_scan(T value) {
+  return value;
+}
+template <int Team, class T>
+RILL_INLINE T team_last(T value) {
+  return value;
 }
 
 }  // namespace rill::kernel

@@ -6,7 +6,7 @@
 // A kernel may be launched while the one before it still runs, so it first waits for that one. Nothing here may be
 // __restrict__ or use __ldg: such loads can move above the wait.
 
-#define RILL_EACH(k, run) _Pragma("unroll") for (int k = 0; k < run.count; ++k)
+#define RILL_EACH(k, run) RILL_UNROLL for (int k = 0; k < run.count; ++k)
 
 namespace rill::kernel {
 
@@ -93,6 +93,23 @@ RILL_INLINE void each_index(const char* arguments) {
 #pragma unroll 1
     for (Int index = first; index < count; index += step) Kernel::apply(arguments, Run<1, false>{index, 0});
   }
+}
+
+/// A warp covers 8 columns of 4 rows, so that it reads whole sectors whichever way an operand lies.
+template <class Kernel>
+RILL_INLINE void each_tile(const char* arguments) {
+  constexpr Int side = TileWalk::side;
+  constexpr Int rows_apart = side / Kernel::width;
+  const auto walk = argument<TileWalk>(arguments + Kernel::walk_offset);
+  const auto columns = static_cast<Int>(walk.columns);
+  const Int column = walk.tiles_across.remainder(blockIdx.x) * side + threadIdx.x / 32 % 4 * 8 + threadIdx.x % 8;
+  Int row = walk.tiles_across.quotient(blockIdx.x) * side + threadIdx.x / 128 * 4 + threadIdx.x / 8 % 4;
+  if (column >= columns) return;
+  if (row + side - rows_apart < walk.rows) {
+    return Kernel::apply(arguments, Run<Kernel::width, false>{row * columns + column, rows_apart * columns});
+  }
+#pragma unroll 1
+  for (; row < walk.rows; row += rows_apart) Kernel::apply(arguments, Run<1, false>{row * columns + column, 0});
 }
 
 }  // namespace rill::kernel

@@ -7,7 +7,9 @@
 
 #ifdef __CUDA_ARCH__
 #define RILL_INLINE __forceinline__
+#define RILL_UNROLL _Pragma("unroll")
 #else
+#define RILL_UNROLL _Pragma("GCC unroll 16")
 #define RILL_INLINE inline __attribute__((always_inline))
 extern "C" int printf(const char*, ...);
 #endif

@@ -1,0 +1,87 @@
+#include "array/builtins.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <mutex>
+
+#include "base/fork.hpp"
+#include "compile/define.hpp"
+#include "compile/prelude.hpp"
+
+namespace rill::detail {
+namespace {
+
+struct Known {
+  std::mutex mutex;
+  std::map<FunctionKey, Function> functions;
+};
+
+Known& known() {
+  refuse_in_forked_child();
+  static auto* const instance = new Known;
+  return *instance;
+}
+
+}  // namespace
+
+const Function* find_function(const FunctionKey& key) {
+  Known& all = known();
+  const std::lock_guard lock(all.mutex);
+  const auto found = all.functions.find(key);
+  return found == all.functions.end() ? nullptr : &found->second;
+}
+
+const Function& keep_function(const FunctionKey& key, Function function) {
+  Known& all = known();
+  const std::lock_guard lock(all.mutex);
+  return all.functions.try_emplace(key, std::move(function)).first->second;
+}
+
+std::string type_name(NumberType type) {
+  switch (type.kind) {
+    case Kind::boolean:
+      return "bool";
+    case Kind::integer:
+      return fmt::format("std::{}int{}_t", type.is_signed ? "" : "u", 8 * type.size_bytes);
+    case Kind::real:
+      return type.size_bytes == sizeof(float) ? "float" : "double";
+    case Kind::complex:
+      break;
+  }
+  return type.size_bytes == 2 * sizeof(float) ? "std::complex<float>" : "std::complex<double>";
+}
+
+std::string bits_name(ElementType type) { return fmt::format("Bits<{}, {}>", type.size_bytes, type.alignment_bytes); }
+
+ElementType element_of(NumberType type) {
+  return {type.size_bytes, type.size_bytes / (type.kind == Kind::complex ? 2U : 1U)};
+}
+
+Parameter value_parameter(ElementType type, Mode mode) { return {Parameter::Kind::value, mode, 0, type, nullptr}; }
+
+Parameter view_parameter(int rank, Mode mode) {
+  constexpr std::uint32_t axis_bytes = sizeof(View<char, 2>) - sizeof(View<char, 1>);
+  const ElementType type{element_type<View<char, 1>>.size_bytes + (rank - 1) * axis_bytes, alignof(View<char>)};
+  return {Parameter::Kind::view, mode, rank, type, nullptr};
+}
+
+Function define_maths(std::string_view name, std::string_view signature_and_body, int index_rank,
+                      std::span<const Parameter> parameters) {
+  Function function = define_builtin(name, signature_and_body, index_rank, parameters);
+  function.shared = prelude::maths;
+  return function;
+}
+
+OperationText::OperationText(const Operation& operation) {
+  std::string arguments;
+  for (const Operation::Input& input : operation.inputs) {
+    const char* comma = parameters.empty() ? "" : ", ";
+    declarations += fmt::format("{}{} x{}", comma, type_name(input.given), parameters.size());
+    arguments += fmt::format("{}maths::cast<{}>(x{})", comma, type_name(input.computed), parameters.size());
+    parameters.push_back(value_parameter(element_of(input.given)));
+  }
+  expression = fmt::format("maths::cast<{}>(maths::{}({}))", type_name(operation.result), operation.name, arguments);
+}
+
+}  // namespace rill::detail

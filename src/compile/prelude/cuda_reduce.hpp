@@ -1,0 +1,121 @@
+#pragma once
+
+// How a GPU reduces. Who combines what is fixed by the walk, never by which thread comes first.
+
+namespace rill::kernel {
+
+/// The value that another thread of the warp has.
+template <class T>
+RILL_INLINE T from_lane(T value, int lane) {
+  unsigned words[(sizeof(T) + 3) / 4] = {};
+  memcpy(words, &value, sizeof(T));
+  RILL_UNROLL for (unsigned& word : words) word = __shfl_sync(~0U, word, lane);
+  memcpy(&value, words, sizeof(T));
+  return value;
+}
+
+/// Combines the values of this and the earlier threads of a team, which is one thread or a warp.
+template <int Team, class Reducer, class T>
+RILL_INLINE T team_scan(T value) {
+  const int lane = threadIdx.x % 32;
+  RILL_UNROLL for (int back = 1; back < Team; back *= 2) {
+    const T earlier = from_lane(value, lane - back);
+    if (lane >= back) value = Reducer::combine(earlier, value);
+  }
+  return value;
+}
+
+template <int Team, class T>
+RILL_INLINE T team_last(T value) {
+  return Team == 1 ? value : from_lane(value, Team - 1);
+}
+
+template <class Kernel, class T = typename Kernel::Reducer::Type>
+RILL_INLINE T value_at(const char* arguments, Int index) {
+  T value;
+  Kernel::apply(arguments, Run<1, false>{index, 0}, &value);
+  return value;
+}
+
+template <class Reducer, int Count, class T>
+RILL_INLINE T fold_fixed(const T* values) {
+  if constexpr (Count == 1) {
+    return values[0];
+  } else {
+    return Reducer::combine(fold_fixed<Reducer, Count / 2>(values), fold_fixed<Reducer, Count / 2>(values + Count / 2));
+  }
+}
+
+/// Leaves the total of each team, of a power of two of threads, with its first thread.
+template <class Reducer, int BlockSize, class T>
+RILL_INLINE T team_total(T total, int team) {
+  for (int apart = 1; apart < std::min(team, 32); apart *= 2) {
+    total = Reducer::combine(total, from_lane(total, threadIdx.x ^ apart));
+  }
+  if (team <= 32) return total;
+  __shared__ Stored<T> warps[BlockSize / 32];
+  if (threadIdx.x % 32 == 0) warps[threadIdx.x / 32] = convert<Stored<T>>(total);
+  __syncthreads();
+  if (threadIdx.x % team >= 32) return total;
+  total = convert<T>(warps[threadIdx.x / 32 + threadIdx.x % (team / 32)]);
+  for (int apart = 1; apart < team / 32; apart *= 2)
+    total = Reducer::combine(total, from_lane(total, threadIdx.x ^ apart));
+  return total;
+}
+
+template <class Kernel, class Reducer = typename Kernel::Reducer, class T = typename Reducer::Type>
+RILL_INLINE void reduce_rows(const char* arguments) {
+  constexpr int width = Kernel::width;
+  const auto walk = argument<ReductionWalk>(arguments + Kernel::walk_offset);
+  const int shift = walk.team_shift;
+  const int member = threadIdx.x & ((1 << shift) - 1);
+  const Int result = Int{blockIdx.x} * (Kernel::block_size >> shift) + (threadIdx.x >> shift);
+  T total = Reducer::identity();
+  if (result < walk.result_count) {
+    const Int first = walk.first_index(result, walk.chunk);
+    const Int end = std::min<Int>(first + walk.chunk, walk.slab_end(result));
+    const int steps = (static_cast<int>(end - first) / width + (1 << shift) - 1 - member) >> shift;
+    Int at = first + member * width;
+#pragma unroll Kernel::unroll
+    for (int step = 0; step < steps; ++step, at += width << shift) {
+      T values[width];
+      Kernel::apply(arguments, Run<width, Kernel::packed>{at, 1}, values);
+      total = Reducer::combine(total, fold_fixed<Reducer, width>(values));
+    }
+#pragma unroll(width == 4 && Kernel::unroll > 1 ? 3 : 1)
+    for (int k = 0; k < width - 1; ++k) {
+      if (at + k < end) total = Reducer::combine(total, value_at<Kernel>(arguments, at + k));
+    }
+  }
+  total = team_total<Reducer, Kernel::block_size>(total, 1 << shift);
+  if (member == 0 && result < walk.result_count) static_cast<T*>(walk.results)[result] = total;
+}
+
+template <class Kernel, class Reducer = typename Kernel::Reducer, class T = typename Reducer::Type>
+RILL_INLINE void reduce_columns(const char* arguments) {
+  constexpr int width = Kernel::width;
+  const auto walk = argument<ReductionWalk>(arguments + Kernel::walk_offset);
+  const Int result = (Int{blockIdx.x} * Kernel::block_size + threadIdx.x) * width;
+  if (result >= walk.result_count) return;
+  const Int end = walk.slab_end(result);
+  Int at = walk.first_index(result, 1);
+  const int steps = at + width <= end ? walk.per_slab.quotient(end - width - at) + 1 : 0;
+
+  struct {
+    T at[width];
+  } totals;
+  RILL_UNROLL for (T& total : totals.at) total = Reducer::identity();
+#pragma unroll Kernel::unroll
+  for (int step = 0; step < steps; ++step, at += walk.per_slab.extent) {
+    T values[width];
+    Kernel::apply(arguments, Run<width, Kernel::packed>{at, 1}, values);
+    RILL_UNROLL for (int k = 0; k < width; ++k) totals.at[k] = Reducer::combine(totals.at[k], values[k]);
+  }
+  T* results = static_cast<T*>(walk.results) + result;
+  using Piece = Bits<sizeof(totals), (sizeof(totals) < 16 ? sizeof(totals) : 16)>;
+  *reinterpret_cast<Piece*>(results) = convert<Piece>(totals);
+#pragma unroll 1
+  for (; width > 1 && at < end; ++at, ++results) *results = Reducer::combine(*results, value_at<Kernel>(arguments, at));
+}
+
+}  // namespace rill::kernel
