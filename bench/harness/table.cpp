@@ -18,7 +18,7 @@ std::string cell(const std::optional<double>& value, std::string_view format, do
 
 std::string verdict(const Row& row) {
   if (row.status == Status::failed) return "FAILED: " + row.reason;
-  const std::string note = row.unsettled ? " (still compiling)" : "";
+  std::string note = row.unsettled ? " (still compiling)" : "";
   if (!row.met) return note;
   return (*row.met ? "met" : "missed") + note;
 }
