@@ -56,7 +56,16 @@ TEST_P(ProcessLife, OnlyUnreadFailuresArePrintedAtExit) {
   EXPECT_FALSE(mentions(output, {"exit status"})) << output;
 }
 
-TEST_P(ProcessLife, GlobalArraysExitCleanly) { EXPECT_EQ(run("exit-with-global-arrays", device()), "[6, 6]\n"); }
+TEST_P(ProcessLife, GlobalArraysExitCleanly) {
+  const std::string output = run("exit-with-global-arrays", device());
+  // The NVIDIA driver shuts down before the destructors of objects that are older than its first use.
+  if (device().kind() == "cuda") {
+    EXPECT_TRUE(mentions(output, {"the process is exiting"}));
+    EXPECT_FALSE(mentions(output, {"exit status"})) << output;
+  } else {
+    EXPECT_EQ(output, "[6, 6]\n");
+  }
+}
 
 TEST_P(ProcessLife, AChildForkedAfterFirstUseGetsAnErrorAndItsParentGoesOn) {
   EXPECT_TRUE(mentions(run("fork", device()), {"Error: ", "fork", "status 1\n" + computed_on(device())}));

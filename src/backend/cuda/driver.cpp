@@ -23,6 +23,12 @@ const Driver& driver() {
 }
 
 void throw_error(CUresult result, const char* action) {
+  if (result == CUDA_ERROR_DEINITIALIZED) {
+    throw DeviceError(
+        fmt::format("{} failed: the process is exiting, and the NVIDIA driver has shut down; read GPU arrays "
+                    "before main returns",
+                    action));
+  }
   const char* name = nullptr;
   const char* text = nullptr;
   driver().cuGetErrorName(result, &name);

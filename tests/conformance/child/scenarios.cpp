@@ -104,7 +104,11 @@ void exit_with_failures() {
 /// Constructed before Rill's first use, and so destroyed after whatever Rill registers for exit.
 struct Global {
   ~Global() {
-    if (!array.empty()) std::cout << array << '\n';
+    try {
+      if (!array.empty()) std::cout << array << '\n';
+    } catch (const rill::DeviceError& error) {
+      std::cout << error.what() << '\n';
+    }
   }
   rill::Array<int> array;
 } global;
