@@ -51,7 +51,7 @@ class Generator {
 
   const Operation* draw_operation(std::initializer_list<Role> roles) {
     std::vector<const Operation*> tickets;
-    for (const auto table : {device_operations(), host_operations()}) {
+    for (const auto table : {device_operations(), host_operations(), maths_operations()}) {
       for (const Operation& operation : table) {
         if (operation.role == Role::failure && !recipe_.failures) continue;
         if (std::ranges::count(roles, operation.role) != 0) tickets.insert(tickets.end(), operation.weight, &operation);

@@ -34,6 +34,7 @@ struct Operation {
 
 std::span<const Operation> device_operations();
 std::span<const Operation> host_operations();
+std::span<const Operation> maths_operations();
 
 /// Calls `call.template operator()<Rank>()` with the region's rank.
 template <class Call>

@@ -1,6 +1,6 @@
 // Random programs, checked against a host model.
 //
-//   RILL_RANDOM_PROGRAMS    how many programs each test runs; those with large arrays run a share of that
+//   RILL_RANDOM_PROGRAMS    how many programs each test runs; the costly ones run a share of that
 //   RILL_RANDOM_FIRST_SEED  the seed of the first program; the others count up from it
 
 #include <gtest/gtest.h>
@@ -10,6 +10,7 @@
 
 #include "random/generator.hpp"
 #include "random/machine.hpp"
+#include "support/child.hpp"
 #include "support/device_test.hpp"
 #include "support/settings.hpp"
 #include "support/threads.hpp"
@@ -21,13 +22,23 @@ constexpr std::uint64_t default_programs = RILL_SANITIZED ? 12 : 60;
 constexpr std::uint64_t small_programs_per_large = 4;
 constexpr std::uint64_t orders_on_sim = 3;
 
+/// Each fused run costs a compile, so tests that wait for all of them run one program for this many.
+constexpr std::uint64_t programs_per_fused = 10;
+
 struct Trial {
   Recipe recipe;
   Machine::Options options;
   int threads = 1;  ///< Each runs a program of its own.
+  std::uint64_t one_in = 1;
 };
 
-void run_program(Device device, const Program& program, std::uint64_t order, Machine::Options options) {
+std::uint64_t first_seed() { return number_from_environment("RILL_RANDOM_FIRST_SEED", 1); }
+
+std::uint64_t program_count(std::uint64_t one_in) {
+  return (number_from_environment("RILL_RANDOM_PROGRAMS", default_programs) + one_in - 1) / one_in;
+}
+
+void check_program(Device device, const Program& program, std::uint64_t order, Machine::Options options) {
   try {
     Machine(device, options).run(program);
   } catch (const std::exception& error) {
@@ -38,15 +49,15 @@ void run_program(Device device, const Program& program, std::uint64_t order, Mac
 /// Stops at the first program that fails.
 void run_programs(Device device, const Trial& trial) {
   const bool simulated = device.kind() == "sim";
-  const std::uint64_t first = number_from_environment("RILL_RANDOM_FIRST_SEED", 1);
-  std::uint64_t count = number_from_environment("RILL_RANDOM_PROGRAMS", default_programs);
-  if (trial.recipe.large) count = (count + small_programs_per_large - 1) / small_programs_per_large;
+  const std::uint64_t first = first_seed();
+  const std::uint64_t count = program_count(trial.recipe.large ? small_programs_per_large : trial.one_in);
 
   for (std::uint64_t seed = first; seed < first + count; seed += trial.threads) {
     for (std::uint64_t order = 0; order < (simulated && !is_sequential() ? orders_on_sim : 1); ++order) {
       if (simulated) sim::seed(device, seed * orders_on_sim + order);
-      on_threads(trial.threads,
-                 [&](int thread) { run_program(device, generate(seed + thread, trial.recipe), order, trial.options); });
+      on_threads(trial.threads, [&](int thread) {
+        check_program(device, generate(seed + thread, trial.recipe), order, trial.options);
+      });
       if (::testing::Test::HasFailure()) {
         take_unread_failures();
         FAIL() << "to run it again, set RILL_RANDOM_FIRST_SEED=" << seed << " RILL_RANDOM_PROGRAMS=1";
@@ -77,6 +88,23 @@ TEST_P(RandomPrograms, MarkWhatTheModelMarksWhenHostFunctionsFail) {
 
 TEST_P(RandomPrograms, DoNotDisturbThoseOnOtherThreads) {
   run_programs(device(), {.recipe = {.loops = true, .failures = true}, .threads = 3});
+}
+
+TEST_P(RandomPrograms, GiveItWhenEveryWindowIsFused) {
+  if (is_sequential()) GTEST_SKIP() << "sequential mode does not fuse";
+  if (!runs_with({"RILL_FUSION=wait"})) return;
+  run_programs(device(), {.recipe = {.loops = true, .failures = true}, .one_in = programs_per_fused});
+}
+
+TEST_P(RandomPrograms, OfFloatsGiveTheBitsOfSequentialMode) {
+  if (is_sequential()) GTEST_SKIP() << "it chooses the modes itself";
+  const std::string seeds = std::to_string(first_seed()) + ':' + std::to_string(program_count(programs_per_fused));
+  const auto run_with = [&](const char* setting) {
+    return run_program("random_float_programs", seeds, {"RILL_DEVICE=" + device().name(), setting});
+  };
+  const std::string sequential = run_with("RILL_MODE=sequential");
+  ASSERT_TRUE(sequential.ends_with("\nnot fused")) << sequential;
+  EXPECT_EQ(run_with("RILL_FUSION=wait"), sequential.substr(0, sequential.rfind('\n')) + "\nfused");
 }
 
 TEST(StarvedPrograms, LoseResultsButGiveNoWrongOneAndRecover) {
