@@ -1,5 +1,5 @@
 # Each example checks its own result, so it is a test too.
-foreach(example heat checkpoint)
+foreach(example heat checkpoint cg black_scholes)
   add_executable(${example} ${example}.cpp)
   rill_configure_target(${example})
   target_link_libraries(${example} PRIVATE rill::rill)
