@@ -58,11 +58,32 @@ bool HostAccess::must_share(const Entry& entry) const {
   });
 }
 
+/// Views share a host copy by moving their whole storage, which foreign memory cannot do. So those of one foreign
+/// storage get a storage of Rill's own, with their elements in the same places.
+void HostAccess::use_stand_ins() {
+  for (Entry& entry : arrays_) {
+    const Storage* storage = entry.array.shape.size() > 0 ? Storage::of(entry.array) : nullptr;
+    if (storage != nullptr && storage->foreign && has_own_memory(*storage) && must_share(entry))
+      entry.original = entry.array;
+  }
+  for (Entry& entry : arrays_) {
+    const Storage* storage = Storage::of(entry.original);
+    if (storage == nullptr) continue;
+    const Entry& first =
+        *std::ranges::find(arrays_, storage, [](const Entry& other) { return Storage::of(other.original); });
+    entry.array.storage =
+        &first == &entry ? new_array(storage->engine, storage->type, {storage->size}).storage : first.array.storage;
+    if (entry.mode != Mode::overwrite || entry.array.part.partition != 0)
+      record_copy(recorder_for(*storage), entry.original, entry.array);
+  }
+}
+
 std::vector<HostAccess::Placed> HostAccess::place(HostTask& task) {
+  use_stand_ins();
   for (const Entry& entry : arrays_) {
     if (entry.array.shape.size() == 0 || entry.mode == Mode::read) continue;
     Storage& storage = *Storage::of(entry.array);
-    if (has_own_memory(storage) && (must_share(entry) || region_of(entry.array).whole())) {
+    if (has_own_memory(storage) && !storage.foreign && (must_share(entry) || region_of(entry.array).whole())) {
       recorder_for(storage).move_to_host(storage, must_share(entry) || entry.mode != Mode::overwrite);
     }
   }
@@ -113,7 +134,9 @@ void HostAccess::post(const std::shared_ptr<HostTask>& task) {
 
 void HostAccess::write_back() {
   for (Entry& entry : arrays_) {
-    if (!entry.staged || entry.mode == Mode::read) continue;
+    if (entry.mode == Mode::read) continue;
+    if (entry.original.storage) record_copy(recorder_for(*Storage::of(entry.array)), entry.array, entry.original);
+    if (!entry.staged) continue;
     const Storage& storage = *Storage::of(entry.array);
     const Handle written = new_array(storage.engine, storage.type, entry.array.shape);
     Storage::of(written)->host = std::move(entry.staged);

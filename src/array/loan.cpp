@@ -4,6 +4,7 @@
 #include <rill/detail/elements.hpp>
 
 #include "array/host_access.hpp"
+#include "array/loan_task.hpp"
 #include "array/raw_view.hpp"
 #include "base/fork.hpp"
 #include "runtime/activity.hpp"
@@ -11,21 +12,6 @@
 
 namespace rill::detail {
 namespace {
-
-class LoanTask final : public HostTask {
- public:
-  using HostTask::HostTask;
-
-  bool started() const noexcept { return started_; }
-
- private:
-  void start() override {
-    started_ = true;
-    wake_waiters();
-  }
-
-  std::atomic<bool> started_{false};
-};
 
 /// An array's elements, on the host and this thread's to use until the loan is destroyed.
 class Loan {
@@ -38,12 +24,9 @@ class Loan {
     placed_ = access_.place(*task_).front();
     access_.post(task_);
     task_->unblock();
-    if (open && array.shape.size() > 0) lend(*(lent_ = Ref(Storage::of(array))), true);
+    if (open && array.shape.size() > 0) (lent_ = Ref(Storage::of(array)))->set_lent(mode, true);
     access_.commit();
-    start_ready_tasks();
-    wait_until([this] { return task_->started(); });
-    failure_ = task_->acquire();
-    if (!failure_) failure_ = task_->wait_for_devices();
+    task_->wait_for_turn(true);
   }
   Loan(const Loan&) = delete;
   Loan& operator=(const Loan&) = delete;
@@ -54,35 +37,25 @@ class Loan {
     start_ready_tasks();
     if (!lent_) return;
     access_.relock();
-    lend(*lent_, false);
-    if (!failure_) access_.write_back();
+    lent_->set_lent(mode_, false);
+    if (!task_->failed()) access_.write_back();
     access_.commit();
   }
 
   /// Throws what stands in the way.
   std::byte* address() const {
-    if (failure_) failure_->raise();
-    throw_orphaned_failure();
+    task_->check();
     return placed_.address(*task_);
   }
 
   const HostAccess::Placed& placed() const { return placed_; }
 
  private:
-  void lend(Storage& storage, bool lent) const {
-    if (mode_ == Mode::read) {
-      storage.host_readers += lent ? 1 : -1;
-    } else {
-      storage.host_writer = lent;
-    }
-  }
-
   HostAccess access_;
   std::shared_ptr<LoanTask> task_;
   Mode mode_;
   HostAccess::Placed placed_;
   Ref<Storage> lent_;
-  FailurePtr failure_;
 };
 
 class ReadyTask final : public HostTask {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <rill/device.hpp>
+#include <rill/foreign_stream.hpp>
 #include <string_view>
 #include <vector>
 
@@ -14,6 +15,9 @@
 namespace rill::detail {
 
 inline constexpr int max_lanes = 16;
+/// These lanes run nothing and only wait for foreign streams, so that those hold up no work but what needs them.
+inline constexpr int first_foreign_lane = 11;
+inline constexpr int foreign_lanes = 4;
 
 /// The moment at which a lane passes its `count`-th mark.
 struct Point {
@@ -95,14 +99,16 @@ struct BackendTraits {
   std::string_view dialect;  ///< The prelude's part for this device.
   int lanes = 1;             ///< For kernels. With more than one, the next two are for uploads and downloads.
   int vector_bytes = 0;
-  bool own_memory = false;  ///< Otherwise the host can use device memory.
+  bool own_memory = false;       ///< Otherwise the host can use device memory.
+  bool foreign_streams = false;  ///< Whether other libraries queue work for this device on streams of their own.
   Baking baking = Baking::never;
   double bytes_per_second = 0;  ///< Roughly, to weigh a compile against the traffic that it saves.
 };
 
 /// One device. A lane runs its commands in order.
 ///
-/// run, wait, mark, replay and on_acquire are called by one thread at a time; the others by any thread at any time.
+/// run, wait, mark, replay, on_acquire, wait_for_stream and hold_stream are called by one thread at a time; the others
+/// by any thread at any time.
 /// wait, mark, reached and synchronize throw only if the device is lost. A call that throws has queued nothing.
 class Backend {
  public:
@@ -131,6 +137,11 @@ class Backend {
   virtual void start() {}
   virtual bool reached(Point point) = 0;
   virtual void synchronize(Point point) = 0;
+
+  /// Only if the traits say that there are foreign streams. Holds the lane until what is on the stream now has ended.
+  virtual void wait_for_stream(int /*lane*/, ForeignStream /*stream*/) {}
+  /// Holds the stream until a point that has been marked.
+  virtual void hold_stream(ForeignStream /*stream*/, Point /*point*/) {}
 
   /// Only if the traits say that it bakes.
   virtual std::unique_ptr<Graph> bake(const GraphSpec& /*spec*/) { return nullptr; }

@@ -45,8 +45,13 @@ class Buffer final : public Counted {
     return *block_;
   }
   Block& bind_idle() { return *(block_ = pool_.acquire_idle(size_bytes_)); }
+  /// Gives a new buffer memory that is not the pool's, for good.
+  void adopt(std::unique_ptr<Block> block) noexcept {
+    block_ = std::move(block);
+    adopted_ = true;
+  }
   void unbind() noexcept {
-    if (block_) pool_.release(std::move(block_));
+    if (block_ && !adopted_) pool_.release(std::move(block_));
   }
 
   /// The failure that marks any of the region, or null.
@@ -88,6 +93,7 @@ class Buffer final : public Counted {
   Pool& pool_;
   const std::size_t size_bytes_;
   std::unique_ptr<Block> block_;
+  bool adopted_ = false;
   std::vector<Mark> marks_;
   AccessLog<Claim> claims_;
   std::size_t visits_until_sweep_ = 0;

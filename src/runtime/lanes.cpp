@@ -62,6 +62,24 @@ Points Lanes::last_marks() const {
   return points;
 }
 
+Point Lanes::mark_stream(ForeignStream stream) {
+  // A lane that still waits for another stream would pass that wait on.
+  const auto idle = [this](int lane) { return reached(Point{lane, marked_[lane]}); };
+  for (int tries = 1; tries < foreign_lanes && !idle(first_foreign_lane + foreign_turn_); ++tries) {
+    foreign_turn_ = (foreign_turn_ + 1) % foreign_lanes;
+  }
+  const int lane = first_foreign_lane + foreign_turn_;
+  if (!lost_) backend_.wait_for_stream(lane, stream);
+  mark(lane);
+  return {lane, marked_[lane]};
+}
+
+void Lanes::hold_stream(ForeignStream stream, const Points& points) {
+  for (const Point point : points) {
+    if (!known(point)) backend_.hold_stream(stream, point);
+  }
+}
+
 void Lanes::end_batch() {
   mark_all();
   const auto is_known = [this](Point point) { return known(point); };

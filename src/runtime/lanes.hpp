@@ -37,6 +37,12 @@ class Lanes {
   Points take_overdue();
   Points last_marks() const;
 
+  /// A marked point that comes after what is on the stream now. A stream that the driver refuses throws DeviceError,
+  /// here and below, and does not lose the device.
+  Point mark_stream(ForeignStream stream);
+  /// Makes the stream wait for points that are marked.
+  void hold_stream(ForeignStream stream, const Points& points);
+
   // For any thread.
 
   bool reached(Point point);
@@ -60,6 +66,7 @@ class Lanes {
   std::array<std::array<std::uint64_t, max_lanes>, max_lanes> awaited_{};
   std::array<std::uint64_t, max_lanes> marked_{};
   std::deque<Points> in_flight_;
+  int foreign_turn_ = 0;
 
   std::array<std::atomic<std::uint64_t>, max_lanes>
       unmarked_{};  ///< A lane's next count, while that is in use; else 0.

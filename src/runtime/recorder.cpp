@@ -15,7 +15,9 @@ Recorder::Recorder(Engine& engine, const Origin& origin) : engine_(&engine), ori
 }
 
 void Recorder::refuse_lent() const {
-  fail<Error>(origin_, "the array is lent to the host by host_read() or host_write(); end that scope first");
+  fail<Error>(origin_,
+              "the array is lent, to the host by host_read() or host_write(), or to another library by to_dlpack(); "
+              "end that scope or call the tensor's deleter first");
 }
 
 void Recorder::kernel(const Function& function, OpTraits traits, std::span<const std::byte> arguments,

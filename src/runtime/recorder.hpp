@@ -26,7 +26,7 @@ class Recorder {
 
   Engine& engine() const noexcept { return *engine_; }
 
-  /// Throws if a HostView stands in the way. Every write passes through here, so it drops the storage's index check.
+  /// Throws if a loan stands in the way. Every write passes through here, so it drops the storage's index check.
   void check(const Storage& storage, Mode mode) const {
     if (storage.host_writer || (storage.host_readers > 0 && mode != Mode::read)) refuse_lent();
     if (mode != Mode::read && storage.index_check) storage.index_check.reset();

@@ -19,16 +19,27 @@ class Storage final : public Counted {
 
   static Storage* of(const Handle& array) noexcept { return static_cast<Storage*>(array.storage.get()); }
 
+  /// Opens or ends a loan. Call with the window's mutex held.
+  void set_lent(Mode mode, bool lent) noexcept {
+    if (mode == Mode::read) {
+      host_readers += lent ? 1 : -1;
+    } else {
+      host_writer = lent;
+    }
+  }
+
   Engine& engine;
   const ElementType type;
   const std::int64_t size;
   const Ref<Buffer> device;
   /// The memory is another library's, which may write it unseen. Set before the storage is shared.
   bool foreign = false;
+  /// Of foreign memory. Dropping it gives that back, after the Ops on it.
+  std::shared_ptr<void> lease;
 
   // Guarded by the window's mutex.
   Ref<Buffer> host;
-  int host_readers = 0;  ///< HostViews that are open.
+  int host_readers = 0;  ///< Loans that are open, to the host or to another library.
   bool host_writer = false;
   /// Says that some of the elements are indices below an extent. Whatever writes the elements drops it.
   mutable std::shared_ptr<const IndexCheck> index_check;

@@ -5,6 +5,12 @@ target_precompile_headers(conformance_tests PRIVATE <future> <rill/rill.hpp>)
 # The time goes into the library and the kernels, so optimising these files only slows the build.
 target_compile_options(conformance_tests PRIVATE -O0)
 
+# The tests of an optional library are skipped without it. The peer of the DLPack tests calls the CUDA driver itself.
+target_compile_definitions(conformance_tests PRIVATE
+  RILL_EIGEN=$<BOOL:${RILL_EIGEN}> RILL_DLPACK=$<BOOL:${RILL_DLPACK}> RILL_CUDA=$<BOOL:${RILL_CUDA}>)
+target_link_libraries(conformance_tests PRIVATE
+  $<TARGET_NAME_IF_EXISTS:Eigen3::Eigen> $<TARGET_NAME_IF_EXISTS:dlpack::dlpack> rill_cuda_headers ${CMAKE_DL_LIBS})
+
 # The suite starts these, and looks for them in its own folder.
 foreach(child first_program scenarios)
   add_executable(conformance_${child} child/${child}.cpp)

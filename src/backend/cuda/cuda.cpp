@@ -41,6 +41,9 @@ DeviceInfo describe_device(CUdevice device) {
           attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)};
 }
 
+/// The numbers of the default streams, 1 and 2, are CU_STREAM_LEGACY and CU_STREAM_PER_THREAD.
+CUstream handle_of(ForeignStream stream) { return reinterpret_cast<CUstream>(stream.number()); }
+
 class CudaBackend final : public Backend {
  public:
   explicit CudaBackend(CUdevice device)
@@ -48,6 +51,7 @@ class CudaBackend final : public Backend {
                                           .lanes = 8,
                                           .vector_bytes = 16,
                                           .own_memory = true,
+                                          .foreign_streams = true,
                                           .baking = BackendTraits::Baking::in_background,
                                           .bytes_per_second = 1e12}),
         device_(device),
@@ -133,6 +137,17 @@ class CudaBackend final : public Backend {
       const auto waited = std::chrono::steady_clock::now() - start;
       if (waited > 10ms) std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(waited / 256, 1ms));
     }
+  }
+
+  void wait_for_stream(int lane, ForeignStream foreign) override {
+    const CurrentContext current(context());
+    events_.make_wait(stream(lane), handle_of(foreign));
+    ends_in_kernel_[lane] = false;
+  }
+
+  void hold_stream(ForeignStream foreign, Point point) override {
+    const CurrentContext current(context());
+    events_.make_wait(handle_of(foreign), point);
   }
 
   std::unique_ptr<Graph> bake(const GraphSpec& spec) override {

@@ -27,6 +27,12 @@ void Events::make_wait(CUstream stream, Point point) {
   if (CUevent event = find(point)) check(driver().cuStreamWaitEvent(stream, event, 0), "ordering two streams");
 }
 
+void Events::make_wait(CUstream stream, CUstream other) {
+  if (relay_ == nullptr) check(driver().cuEventCreate(&relay_, CU_EVENT_DISABLE_TIMING), "creating an event");
+  check(driver().cuEventRecord(relay_, other), "recording an event on another library's stream");
+  check(driver().cuStreamWaitEvent(stream, relay_, 0), "ordering two streams");
+}
+
 bool Events::reached(Point point) {
   CUevent event = find(point);
   if (event == nullptr) return true;

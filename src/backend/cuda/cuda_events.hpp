@@ -15,6 +15,8 @@ class Events {
  public:
   void record(Point point, CUstream stream);
   void make_wait(CUstream stream, Point point);
+  /// For what is on `other` now.
+  void make_wait(CUstream stream, CUstream other);
   bool reached(Point point);
 
  private:
@@ -25,6 +27,8 @@ class Events {
 
   /// Null if the point is known to be passed.
   CUevent find(Point point);
+
+  CUevent relay_ = nullptr;  ///< The issuing thread's. A wait keeps the record that it saw, so one event serves all.
 
   std::mutex mutex_;  ///< Guards what follows. Only the issuing thread takes events from the pool.
   std::array<Lane, max_lanes> lanes_;

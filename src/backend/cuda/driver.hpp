@@ -34,7 +34,7 @@ void* find_symbol(void* library, const char* name);
 struct Driver {
   explicit Driver(void* library){RILL_DRIVER_FUNCTIONS(RILL_FIND_FUNCTION)}
 
-  RILL_DRIVER_FUNCTIONS(RILL_DECLARE_FUNCTION)
+  RILL_DRIVER_FUNCTIONS(RILL_DECLARE_FUNCTION)  // NOLINT(readability-identifier-naming): the driver's names.
 };
 
 /// Throws DeviceError if there is no driver, or it is too old.

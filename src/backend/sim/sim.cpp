@@ -12,6 +12,7 @@ namespace rill::detail {
 namespace {
 
 constexpr int poison_lane = max_lanes - 1;
+static_assert(poison_lane >= first_foreign_lane + foreign_lanes);
 
 struct SimCode final : Code {
   explicit SimCode(HostEntry function) : entry(function) {}
@@ -41,6 +42,7 @@ SimBackend::SimBackend()
     : Backend({"Simulated device", host_memory_bytes(), 1}, {.dialect = prelude::cpu,
                                                              .lanes = 4,
                                                              .own_memory = true,
+                                                             .foreign_streams = true,
                                                              .baking = BackendTraits::Baking::at_once,
                                                              .bytes_per_second = 1e10}),
       random_(settings().seed) {}
@@ -109,14 +111,14 @@ void SimBackend::mark(Point point) {
   push_mark(point.lane);
 }
 
-void SimBackend::push_mark(int lane) { lanes_[lane].marks.push_back(lanes_[lane].done + lanes_[lane].items.size()); }
+void SimBackend::push_mark(int lane) { lanes_[lane].marks.push_back(end_of(lane).items); }
 
 /// A point that is not marked yet stands for all that its lane has now.
 SimBackend::Position SimBackend::position_of(Point point) const {
   const Lane& lane = lanes_[point.lane];
   if (point.count <= lane.marks_passed) return {};
   const std::uint64_t at = point.count - lane.marks_passed - 1;
-  return {point.lane, at < lane.marks.size() ? lane.marks[at] : lane.done + lane.items.size()};
+  return at < lane.marks.size() ? Position{point.lane, lane.marks[at]} : end_of(point.lane);
 }
 
 bool SimBackend::reached(Point point) {
@@ -130,6 +132,31 @@ void SimBackend::synchronize(Point point) {
   const std::lock_guard lock(mutex_);
   check_alive();
   advance(position_of(point));
+}
+
+/// The default streams wait for each other, so they share a lane.
+int SimBackend::lane_of(ForeignStream stream) {
+  return max_lanes + (stream.number() <= 2 ? 0 : 1 + static_cast<int>(stream.number() % (streams - 1)));
+}
+
+void SimBackend::enqueue(ForeignStream stream, std::function<void()> action) {
+  const std::lock_guard lock(mutex_);
+  lanes_[lane_of(stream)].items.push_back({{}, std::move(action)});
+}
+
+void SimBackend::synchronize(ForeignStream stream) {
+  const std::lock_guard lock(mutex_);
+  advance(end_of(lane_of(stream)));
+}
+
+void SimBackend::wait_for_stream(int lane, ForeignStream stream) {
+  const std::lock_guard lock(mutex_);
+  lanes_[lane].items.push_back({end_of(lane_of(stream)), nullptr});
+}
+
+void SimBackend::hold_stream(ForeignStream stream, Point point) {
+  const std::lock_guard lock(mutex_);
+  lanes_[lane_of(stream)].items.push_back({position_of(point), nullptr});
 }
 
 /// Does the lane's next item, or the next of the lane that it waits for.

@@ -30,6 +30,11 @@ class SimBackend final : public Backend {
   void refuse_launches(Refusals refusals);
   void fault();
 
+  /// What another library would do with a stream of its own: queue an action, which must not call Rill, and wait.
+  /// A foreign stream runs only when it is waited for.
+  void enqueue(ForeignStream stream, std::function<void()> action);
+  void synchronize(ForeignStream stream);
+
   std::shared_ptr<void> allocate(Space space, std::size_t size_bytes) override;
   bool on_acquire(Block& block) override;
   std::unique_ptr<Code> compile(const KernelSource& source) override;
@@ -38,6 +43,8 @@ class SimBackend final : public Backend {
   void mark(Point point) override;
   bool reached(Point point) override;
   void synchronize(Point point) override;
+  void wait_for_stream(int lane, ForeignStream stream) override;
+  void hold_stream(ForeignStream stream, Point point) override;
   std::unique_ptr<Graph> bake(const GraphSpec& spec) override;
   void replay(int lane, Graph& graph, const Bytes& arguments) override;
 
@@ -60,6 +67,10 @@ class SimBackend final : public Backend {
     std::uint64_t marks_passed = 0;
   };
 
+  static constexpr int streams = 4;
+
+  static int lane_of(ForeignStream stream);
+  Position end_of(int lane) const { return {lane, lanes_[lane].done + lanes_[lane].items.size()}; }
   Position position_of(Point point) const;
   bool passed(Position position) const { return lanes_[position.lane].done >= position.items; }
   void push_mark(int lane);
@@ -69,7 +80,7 @@ class SimBackend final : public Backend {
   void check_alive() const;
 
   std::mutex mutex_;  ///< Guards everything, and is held while kernels run: the device does one thing at a time.
-  std::array<Lane, max_lanes> lanes_;
+  std::array<Lane, max_lanes + streams> lanes_;  ///< Rill's, then the foreign streams.
   std::mt19937_64 random_;
   Refusals allocations_;
   Refusals launches_;

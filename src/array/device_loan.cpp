@@ -1,0 +1,95 @@
+// Lending an array to another library, where it is on its device.
+
+#include <thread>
+
+#include "array/exchange.hpp"
+#include "array/loan_task.hpp"
+#include "base/fork.hpp"
+#include "runtime/process.hpp"
+#include "runtime/recorder.hpp"
+
+namespace rill::detail {
+namespace {
+
+/// While it exists, conflicting calls throw, so it needs no claim once the consumer's stream is in its place.
+class DeviceLoan {
+ public:
+  DeviceLoan(Storage& storage, Mode mode, ForeignStream consumer, const Origin& origin)
+      : storage_(&storage), mode_(mode), consumer_(consumer), origin_(origin) {}
+  DeviceLoan(const DeviceLoan&) = delete;
+  DeviceLoan& operator=(const DeviceLoan&) = delete;
+
+  /// It queues no Op, so a host function may end a loan too.
+  ~DeviceLoan() {
+    if (!lent_ || in_forked_child()) return;
+    if (consumer_waits_) follow_consumer();
+    const std::lock_guard lock(storage_->engine.window().mutex());
+    storage_->set_lent(mode_, false);
+    storage_->index_check.reset();
+  }
+
+  /// Returns the address of the storage.
+  std::byte* open(const Region& region) {
+    Engine& engine = storage_->engine;
+    const bool ordered = needs_handshake(engine, consumer_, origin_);
+    const auto task = std::make_shared<LoanTask>(origin_);
+    Recorder recorder(engine, origin_);
+    recorder.check(*storage_, mode_);
+    recorder.move_to_device(*storage_, true);
+    task->add_claim(*storage_->device, region, mode_);
+    recorder.post(task);
+    task->unblock();
+    storage_->set_lent(mode_, true);
+    lent_ = true;
+    recorder.commit();
+
+    task->wait_for_turn(!engine.backend().traits().foreign_streams);
+    const HostTask::Claim claim = task->claim(0);
+    task->release(nullptr);
+    start_ready_tasks();
+    task->check();
+    if (ordered) handshake(engine, origin_, [&](Lanes& lanes) { lanes.hold_stream(consumer_, claim.uses); });
+    consumer_waits_ = ordered;
+    return claim.address;
+  }
+
+ private:
+  /// Makes what is on the consumer's stream the block's last use, for this array and for the block's next owner.
+  void follow_consumer() const noexcept {
+    // No thread can name another's default stream, but the legacy stream waits for them all.
+    const bool unnamed = consumer_ == ForeignStream::per_thread() && std::this_thread::get_id() != thread_;
+    Buffer& buffer = *storage_->device;
+    try {
+      handshake(buffer.engine, origin_, [&](Lanes& lanes) {
+        Points& uses = mode_ == Mode::read ? buffer.block()->reads : buffer.block()->writes;
+        uses.add(lanes.mark_stream(unnamed ? ForeignStream() : consumer_));
+      });
+    } catch (...) {
+      const FailurePtr failure = report_failure(std::current_exception(), origin_);
+      if (mode_ != Mode::read) buffer.engine.with_issue_lock([&] { buffer.mark({}, failure); });
+    }
+  }
+
+  Ref<Storage> storage_;
+  Mode mode_;
+  ForeignStream consumer_;
+  Origin origin_;
+  std::thread::id thread_ = std::this_thread::get_id();
+  bool lent_ = false;
+  bool consumer_waits_ = false;
+};
+
+}  // namespace
+
+LentElements lend_on_device(const Handle& array, Mode mode, ForeignStream consumer, const char* operation,
+                            CallSite site) {
+  const Origin origin{operation, site};
+  check_may_queue(origin);
+  if (array.shape.size() == 0) return {};
+  Storage& storage = *Storage::of(array);
+  auto loan = std::make_shared<DeviceLoan>(storage, mode, consumer, origin);
+  std::byte* address = loan->open(region_of(array));
+  return {address + array.offset * storage.type.size_bytes, std::move(loan)};
+}
+
+}  // namespace rill::detail
