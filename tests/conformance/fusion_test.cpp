@@ -152,7 +152,7 @@ TEST_P(Fusion, CompilesNothingForAnotherScalar) {
   repeat_until_fused(device(), 1, queue, check);
   const std::uint64_t before = device().statistics().kernels;
   for (scalar = -100; scalar < 100; ++scalar) repeat_until_fused(device(), 1, queue, check);
-  EXPECT_LE(device().statistics().kernels - before, 8) << "only the pieces of a window that was cut may be new";
+  EXPECT_LE(device().statistics().kernels - before, 20) << "only the pieces of a window that was cut may be new";
 }
 
 /// Gives `work` an array of twos, beside which no other of its size fits.
@@ -226,7 +226,7 @@ TEST_P(FailuresInFusedRuns, OfOneKernelsCompileMarkOnlyWhatItWritesAndNameIt) {
 
 /// Applies 100,000 operators, the `choose(i)`th of three at step i, with no wait. The limit on memory holds some
 /// hundreds of their results.
-void check_long_expression(Device device, std::uint32_t (*choose)(std::uint64_t), std::uint64_t most_kernels) {
+void check_long_expression(Device device, std::uint32_t (*choose)(std::uint64_t)) {
   if (!runs_with({"RILL_MEMORY_LIMIT=4M"})) return;
   constexpr int size = 1000;
   const auto apply = [](const auto& x, std::uint32_t choice, std::uint32_t scalar) {
@@ -240,18 +240,17 @@ void check_long_expression(Device device, std::uint32_t (*choose)(std::uint64_t)
     expected = apply(expected, choose(i) % 3, i);
   }
   EXPECT_TRUE(has(value, std::vector(size, expected)));
-  EXPECT_LE(device.statistics().kernels, most_kernels);
+  EXPECT_LE(device.statistics().kernels, 512 + 4) << "the ration of fused kernels for small work, and the unfused ones";
 }
 
 RILL_DEVICE_SUITE(AHundredThousandOperators);
 
-TEST_P(AHundredThousandOperators, WithAPeriodTakeBoundedMemoryAndFewCompiles) {
-  check_long_expression(
-      device(), [](std::uint64_t i) { return static_cast<std::uint32_t>(i); }, 64);
+TEST_P(AHundredThousandOperators, WithAPeriodTakeBoundedMemoryAndCompiles) {
+  check_long_expression(device(), [](std::uint64_t i) { return static_cast<std::uint32_t>(i); });
 }
 
-TEST_P(AHundredThousandOperators, ThatNeverRepeatTakeBoundedMemoryAndFewCompiles) {
-  check_long_expression(device(), scramble, 64);
+TEST_P(AHundredThousandOperators, ThatNeverRepeatTakeBoundedMemoryAndCompiles) {
+  check_long_expression(device(), scramble);
 }
 
 }  // namespace

@@ -1,3 +1,5 @@
+#include <rill/sim.hpp>
+
 #include "conformance/numbers.hpp"
 
 namespace rill::test {
@@ -141,6 +143,17 @@ TEST_P(BadIndices, AreFoundWhenAGoodListMeetsASmallerArrayOrGrows) {
   EXPECT_TRUE(holds(gather(from, indices.slice(0, 2)), {1, 30}));
   EXPECT_THROW_NAMING(gather(from, indices).to_vector(), ShapeError, "99");
   EXPECT_THROW_NAMING(gather(from, indices.slice(0, 3, 2)).to_vector(), ShapeError, "99");
+}
+
+TEST(IndexChecks, ThatFailedForAnotherReasonAreMadeAgain) {
+  const Device device("sim");
+  const auto from = counting({3}, device);
+  const auto indices = array({2, 0}, device);
+  rill::sync();
+  sim::fail_launches(device, 1);
+  EXPECT_THROW_NAMING(gather(from, indices).to_vector(), DeviceError, "gather");
+  take_unread_failures();
+  EXPECT_TRUE(holds(gather(from, indices), {2, 0}));
 }
 
 RILL_DEVICE_SUITE(Cumsum);

@@ -74,11 +74,11 @@ void check_real_functions(Device device) {
   // clang-format on
 }
 
-template <class T>
 void check_complex_functions(Device device) {
+  using T = Complex;
   const std::vector<Complex> values{{0.5, 0.25}, {-1.5, 2},  {3, -0.75}, {-0.25, -0.5},
                                     {-2, 0.0},   {-2, -0.0}, {2, 0.0},   {0.0, 1.5}};
-  Comparison<T> both({values.begin(), values.end()}, device);
+  Comparison<T> both(values, device);
   // clang-format off
   OPERATOR(+, exact)    OPERATOR(-, exact)    OPERATOR(*, rounded)  OPERATOR(/, rounded) OPERATOR(==, exact)
   UNARY(sqrt, rounded)  UNARY(exp, rounded)   UNARY(log, rounded)   UNARY(log10, rounded)
@@ -101,8 +101,9 @@ TEST_P(MathsFunctions, OfFloatsAgreeWithTheHosts) { check_real_functions<float>(
 TEST_P(MathsFunctions, OfDoublesAgreeWithTheHosts) { check_real_functions<double>(device()); }
 
 TEST_P(MathsFunctions, OfComplexNumbersAgreeWithTheHostsOnBothSidesOfTheirCuts) {
-  check_complex_functions<std::complex<float>>(device());
-  check_complex_functions<Complex>(device());
+  check_complex_functions(device());
+  const auto z = array<std::complex<float>>({{-1.5, 2}}, device());
+  EXPECT_TRUE(has(exp(z) / sqrt(z), {std::exp(z.item()) / std::sqrt(z.item())}, rounded));
 }
 
 TEST_P(MathsFunctions, OfComplexNumbersDoNotOverflowOnTheWay) {

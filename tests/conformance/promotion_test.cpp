@@ -8,6 +8,7 @@ namespace {
 using std::int16_t, std::int32_t, std::int64_t, std::int8_t, std::uint16_t, std::uint32_t, std::uint64_t, std::uint8_t;
 using ComplexFloat = std::complex<float>;
 
+// NOLINTBEGIN(misc-redundant-expression): only the types of these expressions matter.
 template <class T>
 const Array<T>& of();
 
@@ -65,7 +66,7 @@ constexpr bool can_add_to = requires(A a, B b) {
 template <class A>
 constexpr bool can_order = requires(A a) {
   a < a;
-};  // NOLINT(misc-redundant-expression)
+};
 template <class A>
 constexpr bool can_shift = requires(A a) {
   a << 1;
@@ -82,6 +83,7 @@ static_assert(!can_add_to<const Array<int>, int> && !can_add_to<Slice<const int>
 static_assert(can_order<Array<double>> && !can_order<Array<Complex>>);
 static_assert(can_shift<Array<int>> && !can_shift<Array<float>>);
 static_assert(has_least<Array<double>> && !has_least<Array<Complex>>);
+// NOLINTEND(misc-redundant-expression)
 
 RILL_DEVICE_SUITE(Promotion);
 

@@ -22,7 +22,8 @@ class Generator {
     for (int family = 0; family < 2; ++family) {
       program_.slots.insert(program_.slots.end(), family_size, draw_shape(recipe_.large && family == 0));
     }
-    for (int section = 0; section < (recipe_.large ? 1 : 3); ++section) {
+    if (recipe_.fusable) draw_favourites();
+    for (int section = 0; section < (recipe_.large || recipe_.fusable ? 1 : 3); ++section) {
       add_straight_block(between(5, 40));
       if (recipe_.loops) add_loop();
     }
@@ -104,6 +105,14 @@ class Generator {
     }
   }
 
+  void draw_favourites() {
+    const Shape shape = draw_target(0, 3).shape();
+    for (int i = 0; i < 5; ++i) favourites_.push_back(draw_region(shape, sibling_of(0)));
+  }
+
+  bool prefers_favourite() { return recipe_.fusable && !one_in(5); }
+  const Region& any_favourite() { return favourites_[between(0, std::ssize(favourites_) - 1)]; }
+
   Region draw_input(const Step& step, int slot) {
     if (step.operation->inputs == Operation::Inputs::sibling) {
       return Region::all_of(sibling_of(step.target.slot), program_.slots[step.target.slot]);
@@ -112,12 +121,15 @@ class Generator {
     if (step.operation->inputs == Operation::Inputs::broadcast && one_in(6)) {
       shape[static_cast<int>(between(0, shape.rank() - 1))] = 1;
     }
-    return draw_region(shape, slot);
+    return prefers_favourite() && shape == favourites_.front().shape() ? any_favourite() : draw_region(shape, slot);
   }
 
   Step draw_step(std::initializer_list<Role> roles) {
     Step step{.operation = draw_operation(roles)};
     step.target = draw_target(any_slot(), step.operation->max_rank);
+    if (prefers_favourite() && favourites_.front().shape().rank() <= step.operation->max_rank) {
+      step.target = any_favourite();
+    }
     for (int i = 0; i < step.operation->input_count; ++i) step.inputs.push_back(draw_input(step, any_slot()));
     step.scalar = static_cast<Word>(between(0, 999));
     return step;
@@ -187,6 +199,7 @@ class Generator {
   std::mt19937_64 engine_;
   Recipe recipe_;
   Program program_;
+  std::vector<Region> favourites_;
 };
 
 }  // namespace

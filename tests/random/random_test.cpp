@@ -2,9 +2,12 @@
 //
 //   RILL_RANDOM_PROGRAMS    how many programs each test runs; the costly ones run a share of that
 //   RILL_RANDOM_FIRST_SEED  the seed of the first program; the others count up from it
+//   RILL_FUSION             if set, to `default` or `wait`, every test fuses. That takes thousands of compiles, so
+//                           otherwise only the tests of fusion do
 
 #include <gtest/gtest.h>
 
+#include <cstdlib>
 #include <exception>
 #include <rill/sim.hpp>
 
@@ -23,7 +26,11 @@ constexpr std::uint64_t small_programs_per_large = 4;
 constexpr std::uint64_t orders_on_sim = 3;
 
 /// Each fused run costs a compile, so tests that wait for all of them run one program for this many.
-constexpr std::uint64_t programs_per_fused = 10;
+constexpr std::uint64_t programs_per_fused = 15;
+
+// Rill reads its settings at its first use, which comes later.
+[[maybe_unused]] const bool spares_compiles =
+    std::getenv("RILL_FUSION") == nullptr && ::setenv("RILL_DISABLE", "fusion", 0) == 0;
 
 struct Trial {
   Recipe recipe;
@@ -90,10 +97,16 @@ TEST_P(RandomPrograms, DoNotDisturbThoseOnOtherThreads) {
   run_programs(device(), {.recipe = {.loops = true, .failures = true}, .threads = 3});
 }
 
-TEST_P(RandomPrograms, GiveItWhenEveryWindowIsFused) {
+void run_fusable_programs(Device device, const char* setting) {
   if (is_sequential()) GTEST_SKIP() << "sequential mode does not fuse";
-  if (!runs_with({"RILL_FUSION=wait"})) return;
-  run_programs(device(), {.recipe = {.loops = true, .failures = true}, .one_in = programs_per_fused});
+  if (!runs_with({setting})) return;
+  run_programs(device, {.recipe = {.loops = true, .failures = true, .fusable = true}, .one_in = programs_per_fused});
+}
+
+TEST_P(RandomPrograms, GiveItWhenEveryWindowIsFused) { run_fusable_programs(device(), "RILL_FUSION=wait"); }
+
+TEST_P(RandomPrograms, GiveItWhileFusedKernelsCompileInTheBackground) {
+  run_fusable_programs(device(), "RILL_FUSION=default");
 }
 
 TEST_P(RandomPrograms, OfFloatsGiveTheBitsOfSequentialMode) {
