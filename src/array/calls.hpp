@@ -28,8 +28,6 @@ void reduce_map(const Function& function, const Shape& shape, const Argument* ar
 void record_map(Recorder& recorder, const Function& function, const Shape& shape, const Argument* arguments,
                 const Reduction* reduction = nullptr);
 
-/// The map `(Out<T> to, T from)`, which both copies and fills.
-const Function& copy_function(ElementType type);
 /// Appends a copy between arrays that have been checked and are not empty.
 void record_copy(Recorder& recorder, const Handle& from, const Handle& to);
 

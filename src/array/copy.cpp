@@ -1,20 +1,11 @@
 #include <array>
 
 #include "array/arrays.hpp"
-#include "array/builtins.hpp"
 #include "array/calls.hpp"
 #include "array/host_access.hpp"
-#include "compile/define.hpp"
+#include "compile/builtins.hpp"
 
 namespace rill::detail {
-
-const Function& copy_function(ElementType type) {
-  const auto define = [&] {
-    return define_builtin("copy", fmt::format("(Out<{0}> to, const {0}& from) {{ to = from; }}", bits_name(type)), 0,
-                          std::array{value_parameter(type, Mode::overwrite), value_parameter(type)});
-  };
-  return function_for(define, type);
-}
 
 void record_copy(Recorder& recorder, const Handle& from, const Handle& to) {
   const Storage& source = *Storage::of(from);

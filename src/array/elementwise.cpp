@@ -1,6 +1,6 @@
 #include "array/arrays.hpp"
-#include "array/builtins.hpp"
 #include "array/calls.hpp"
+#include "compile/builtins.hpp"
 
 namespace rill::detail {
 namespace {

@@ -7,8 +7,8 @@
 #include <rill/reductions.hpp>
 
 #include "array/arrays.hpp"
-#include "array/builtins.hpp"
 #include "array/index_call.hpp"
+#include "compile/builtins.hpp"
 
 namespace rill::detail {
 

@@ -1,7 +1,7 @@
 #include "array/index_call.hpp"
 
-#include "array/builtins.hpp"
 #include "array/raw_view.hpp"
+#include "compile/builtins.hpp"
 
 namespace rill::detail {
 namespace {

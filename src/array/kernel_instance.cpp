@@ -1,6 +1,6 @@
-#include "array/builtins.hpp"
 #include "array/index_call.hpp"
 #include "array/reduce.hpp"
+#include "compile/builtins.hpp"
 #include "compile/define.hpp"
 
 namespace rill::detail {

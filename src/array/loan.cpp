@@ -73,6 +73,7 @@ class ReadyTask final : public HostTask {
       self->ticket.reset();
     };
     if (const FailurePtr failure = acquire()) return end(failure);
+    finish();  // It has its points, so later writes need not wait for it.
     watch_devices(end);
   }
 };

@@ -6,9 +6,9 @@
 #include <bit>
 
 #include "array/arrays.hpp"
-#include "array/builtins.hpp"
 #include "array/index_call.hpp"
 #include "base/bytes.hpp"
+#include "compile/builtins.hpp"
 
 namespace rill::detail {
 namespace {

@@ -4,10 +4,10 @@
 #include <rill/indexing.hpp>
 
 #include "array/arrays.hpp"
-#include "array/builtins.hpp"
 #include "array/index_call.hpp"
 #include "array/reduce.hpp"
 #include "base/bytes.hpp"
+#include "compile/builtins.hpp"
 
 namespace rill::detail {
 namespace {
@@ -34,7 +34,7 @@ Handle scan(const Handle& values, NumberType type, NumberType result_type, const
   const bool gpu = engine.backend().traits().vector_bytes > 0;
   const int team = gpu && inner == 1 && length >= 16 ? 32 : 1;
   const bool enough_rows = outer * inner * team >= (gpu ? 1 << 17 : 256) && (gpu || inner == 1);
-  const std::int64_t chunk = enough_rows ? length : inner == 1 ? 2048 : 64;
+  const std::int64_t chunk = enough_rows ? length : inner == 1 ? 2048 : gpu ? 64 : 16;
   const std::int64_t chunks = divide_up(length, chunk);
 
   const auto run = [&](bool only_total, const Handle& totals) {

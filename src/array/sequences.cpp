@@ -2,8 +2,8 @@
 #include <rill/sequences.hpp>
 
 #include "array/arrays.hpp"
-#include "array/builtins.hpp"
 #include "array/calls.hpp"
+#include "compile/builtins.hpp"
 
 namespace rill::detail {
 namespace {

@@ -99,8 +99,9 @@ struct BackendTraits {
   std::string_view dialect;  ///< The prelude's part for this device.
   int lanes = 1;             ///< For kernels. With more than one, the next two are for uploads and downloads.
   int vector_bytes = 0;
-  bool own_memory = false;       ///< Otherwise the host can use device memory.
-  bool foreign_streams = false;  ///< Whether other libraries queue work for this device on streams of their own.
+  bool own_memory = false;           ///< Otherwise the host can use device memory.
+  bool foreign_streams = false;      ///< Whether other libraries queue work for this device on streams of their own.
+  bool reaches_host_memory = false;  ///< Its kernels can use the host space in place.
   Baking baking = Baking::never;
   double bytes_per_second = 0;  ///< Roughly, to weigh a compile against the traffic that it saves.
 };

@@ -45,6 +45,7 @@ struct OpTraits {
   bool heavy = false;         ///< Long enough to be worth a lane of its own.
   bool unit_strides = false;  ///< Every view of an index kernel is contiguous along its last axis.
   bool wide = false;          ///< Its indices need 64 bits.
+  bool mirrors = false;       ///< It only moves a storage between buffers, and so moves failures' marks as they are.
 };
 
 /// Fewer indices or elements than this do not fill a GPU.
@@ -56,8 +57,9 @@ struct Op {
   std::uint32_t access_count;
   std::uint32_t first_byte;
   std::uint32_t size_bytes;
-  std::uint32_t domain;  ///< Of a map or a reduction.
+  std::uint16_t domain;  ///< Of a map or a reduction.
   OpTraits traits;
+  std::uint8_t unused = 0;
 };
 
 /// What a map or a reduction runs over. A reduction sees the indices as (outer, length, inner), and leaves
@@ -92,7 +94,7 @@ struct Batch {
               const Origin& origin) {
     ops.push_back({function, static_cast<std::uint32_t>(accesses.size()), 0,
                    static_cast<std::uint32_t>(arguments.size()), static_cast<std::uint32_t>(bytes.size()),
-                   static_cast<std::uint32_t>(domains.size()), traits});
+                   static_cast<std::uint16_t>(domains.size()), traits});
     arguments.insert(arguments.end(), bytes.data(), bytes.data() + bytes.size());
     origins.push_back(origin);
     if (domain != nullptr) domains.push_back(*domain);

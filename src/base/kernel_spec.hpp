@@ -45,12 +45,13 @@ struct KernelSpec {
   struct Form {
     std::uint16_t size_bytes = 0;  ///< Of the arguments.
     std::uint16_t walk_offset = 0;
+    std::uint16_t width = 1;  ///< Indices for each GPU thread.
     Walk walk = Walk::indices;
-    bool contract = false;   ///< A multiply and an add may become one operation: never in what can be fused.
-    std::uint8_t width = 1;  ///< Indices for each GPU thread.
-    bool packed = false;     ///< A thread's indices are neighbours, and so are their elements in memory.
+    bool contract = false;  ///< A multiply and an add may become one operation: never in what can be fused.
+    bool packed = false;    ///< A thread's indices are neighbours, and so are their elements in memory.
     bool unit_strides = false;
     bool wide = false;
+    bool interleaved = false;  ///< A CPU thread takes several vectors at once, to hide the latency of a long chain.
   };
 
   boost::container::small_vector<const Function*, 1> steps;

@@ -81,6 +81,15 @@ class BodyWriter {
       line(loop_, "o{}.set(k, convert<{}>({}));", at, types_[at], current_[at]);
       line(after, "o{}.store();", at);
     }
+    if (spec_.form.interleaved) {
+      std::uint32_t widest = 1;
+      for (const Function* function : spec_.steps) {
+        for (const Function::Slot& parameter : function->parameters)
+          widest = std::max(widest, parameter.type.size_bytes);
+      }
+      line(before_, "Pace<{}> pace;", widest);
+      line(loop_, "pace.step(k);");
+    }
     line(text, "{}RILL_EACH(k, run) {{\n{}}}\n{}", before_, loop_, after);
   }
 
@@ -172,6 +181,7 @@ KernelSource generate(const KernelSpec& spec, std::string_view dialect) {
   const auto reducing = std::ranges::find_if(spec.steps, &Function::reduces);
   line(text, "using Reducer = {};", reducing != spec.steps.end() ? (*reducing)->reducer : "Sum<int>");
   line(text, "static RILL_INLINE std::int64_t run_length(const char* arguments, Int index, std::int64_t most) {{");
+  if (spec.form.interleaved) line(text, "most = std::min(most, piece_size);");
   for (const KernelSpec::Split& shape : spec.shapes) {
     if (shape.rank < 2) continue;
     line(text, "most = std::min(most, left_in_row(index, arguments + {}));",

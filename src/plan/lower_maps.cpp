@@ -53,6 +53,7 @@ class MapLowering {
     for (const std::uint32_t op : launch_.ops()) add_step(batch_.ops[op]);
     for (const Operand& operand : operands_) add_operand(operand);
     const bool gpu = vector_bytes > 0;
+    spec_.form.interleaved = !gpu && launch_.heavy() && spec_.steps.size() >= 24;
     if (reduction_ != nullptr) {
       if (gpu) choose_reduction_width(vector_bytes);
       walk_reduction(launch_, spec_, *reduction_, gpu);
@@ -62,7 +63,7 @@ class MapLowering {
     } else if (gpu && launch_.heavy()) {
       // A light kernel is quickest with the most threads; a heavy one needs many bytes in flight for each.
       set_width(natural_width(vector_bytes), true);
-      if (!spec_.form.packed) spec_.form.width = std::min<std::uint8_t>(spec_.form.width, 8);
+      if (!spec_.form.packed) spec_.form.width = std::min<std::uint16_t>(spec_.form.width, 8);
     }
     return std::move(spec_);
   }
@@ -138,7 +139,7 @@ class MapLowering {
 
   /// `aligned` says that each thread's first index is a multiple of the width.
   void set_width(std::uint32_t width, bool aligned) {
-    spec_.form.width = static_cast<std::uint8_t>(width);
+    spec_.form.width = static_cast<std::uint16_t>(width);
     spec_.form.packed = aligned && std::ranges::all_of(operands_, [&](const Operand& operand) {
                           return !operand.in_memory() || operand.packs(width);
                         });

@@ -80,7 +80,7 @@ bool spin_until(const std::function<bool()>& done) {
   while (!done()) {
     const auto waited = std::chrono::steady_clock::now() - start;
     if (waited > 200us) return false;
-    if (waited > 50us) std::this_thread::yield();  // What it waits for may need this core.
+    if (waited > 4us) std::this_thread::yield();  // What it waits for may need this core.
   }
   return true;
 }

@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "base/settings.hpp"
+#include "compile/builtins.hpp"
 #include "runtime/activity.hpp"
 #include "runtime/process.hpp"
 
@@ -35,24 +36,39 @@ void Recorder::kernel(const Function& function, OpTraits traits, std::span<const
   engine_->window().append(&function, traits, arguments, domain, origin_, {uses.data(), uses.size()});
 }
 
-void Recorder::transfer(OpKind kind, Window::Use to, Window::Use from, std::size_t element_bytes) {
+void Recorder::transfer(OpKind kind, Window::Use to, Window::Use from, ElementType type) {
+  constexpr std::size_t tiny_bytes = 8 << 10;
   constexpr std::size_t heavy_bytes = 256 << 10;
   const std::size_t size_bytes =
-      to.region->whole() ? to.buffer->size_bytes() : to.region->inner().extent * element_bytes;
+      to.region->whole() ? to.buffer->size_bytes() : to.region->inner().extent * type.size_bytes;
+  OpTraits traits{
+      .kind = kind, .heavy = size_bytes >= heavy_bytes, .mirrors = to.region->whole() && from.region->whole()};
+  if (size_bytes <= tiny_bytes && type.size_bytes <= 16 && engine_->backend().traits().reaches_host_memory) {
+    // A kernel is quicker than a turn of the copy engine, and fuses with the one that makes or takes the elements.
+    const Function& copy = copy_function(type);
+    const Domain domain{static_cast<std::int64_t>(size_bytes / type.size_bytes)};
+    const std::array<std::byte, 32> unused{};
+    traits.kind = OpKind::map;
+    to.offset = copy.parameters[0].offset;
+    from.offset = copy.parameters[1].offset;
+    return engine_->window().append(&copy, traits, {unused.data(), copy.size_bytes}, &domain, origin_,
+                                    std::array{to, from});
+  }
+  const std::size_t element_bytes = type.size_bytes;
   const Transfer arguments{size_bytes, to.region->offset * element_bytes, from.region->offset * element_bytes};
-  engine_->window().append(nullptr, {kind, size_bytes >= heavy_bytes}, std::as_bytes(std::span(&arguments, 1)), nullptr,
-                           origin_, std::array{to, from});
+  engine_->window().append(nullptr, traits, std::as_bytes(std::span(&arguments, 1)), nullptr, origin_,
+                           std::array{to, from});
 }
 
 void Recorder::download(const Storage& from, const Region& region, Buffer& to) {
   const Region all;
   transfer(OpKind::download, {&to, &all, offsetof(Transfer, to), Mode::overwrite},
-           {from.device.get(), &region, offsetof(Transfer, from), Mode::read}, from.type.size_bytes);
+           {from.device.get(), &region, offsetof(Transfer, from), Mode::read}, from.type);
 }
 
 void Recorder::upload(Buffer& from, const Region& from_region, const Storage& to, const Region& region) {
   transfer(OpKind::upload, {to.device.get(), &region, offsetof(Transfer, to), Mode::overwrite},
-           {&from, &from_region, offsetof(Transfer, from), Mode::read}, to.type.size_bytes);
+           {&from, &from_region, offsetof(Transfer, from), Mode::read}, to.type);
 }
 
 void Recorder::move_to_device(Storage& storage, bool keep) {

@@ -53,7 +53,7 @@ class Recorder {
 
  private:
   [[noreturn]] void refuse_lent() const;
-  void transfer(OpKind kind, Window::Use to, Window::Use from, std::size_t element_bytes);
+  void transfer(OpKind kind, Window::Use to, Window::Use from, ElementType type);
 
   Engine* engine_;
   Origin origin_;

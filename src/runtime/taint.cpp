@@ -5,12 +5,6 @@
 namespace rill::detail {
 namespace {
 
-/// A transfer of a whole buffer keeps a storage coherent, and so moves its marks as they are.
-bool mirrors(const Work& work, const Op& op) {
-  return is_transfer(op.traits.kind) &&
-         std::ranges::all_of(work.batch.accesses_of(op), [](const Access& access) { return access.region == 0; });
-}
-
 FailurePtr failure_read_by(const Work& work, const Op& op) {
   for (const Access& access : work.batch.accesses_of(op)) {
     if (!access.reads()) continue;
@@ -22,7 +16,7 @@ FailurePtr failure_read_by(const Work& work, const Op& op) {
 /// Returns whether the Op still has to run.
 bool apply_marks(const Work& work, const Op& op) {
   const auto accesses = work.batch.accesses_of(op);
-  if (mirrors(work, op)) {
+  if (op.traits.mirrors) {
     const Buffer& from = work.buffer_of(accesses[1]);
     work.buffer_of(accesses[0]).copy_marks_from(from);
     return from.block() != nullptr;

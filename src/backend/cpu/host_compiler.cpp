@@ -70,13 +70,23 @@ const std::string& compiler_identity() {
   throw CompileError(fmt::format("cannot {} a compiled kernel: {}", action, std::generic_category().message(errno)));
 }
 
+std::string assembly_of(const std::string& source) {
+  std::string assembly = run_compiler(command_with({"-S", "-o", "-"}), source);
+  // GCC's vectoriser contracts the pattern of a complex product whatever -ffp-contract says.
+  if (assembly.find("vfmaddsub") == std::string::npos && assembly.find("vfmsubadd") == std::string::npos)
+    return assembly;
+  return run_compiler(command_with({"-S", "-o", "-", "-mno-fma", "-mno-avx512f"}), source);
+}
+
 std::string build(const std::string& source) {
   std::error_code error;
   std::string path = std::filesystem::temp_directory_path(error) / "rill-XXXXXX";
   if (error) throw CompileError("CPU kernels need a folder for temporary files; check TMPDIR: " + error.message());
   if (!File(mkostemp(path.data(), O_CLOEXEC))) fail_with_errno("make a temporary file for");
   const std::unique_ptr<const char, int (*)(const char*)> remover(path.c_str(), &unlink);
-  run_compiler(command_with({"-shared", "-nostdlib", "-Wl,-z,defs", "-o", path, "-lm", "-lc", "-lgcc"}), source);
+  run_compiler({settings().compiler, "-x", "assembler", "-", "-shared", "-nostdlib", "-Wl,-z,defs", "-o", path, "-lm",
+                "-lc", "-lgcc"},
+               assembly_of(source));
   auto binary = File(open(path.c_str(), O_RDONLY | O_CLOEXEC)).read();
   if (!binary) fail_with_errno("read");
   return std::move(*binary);

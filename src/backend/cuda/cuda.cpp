@@ -52,6 +52,7 @@ class CudaBackend final : public Backend {
                                           .vector_bytes = 16,
                                           .own_memory = true,
                                           .foreign_streams = true,
+                                          .reaches_host_memory = true,
                                           .baking = BackendTraits::Baking::in_background,
                                           .bytes_per_second = 1e12}),
         device_(device),

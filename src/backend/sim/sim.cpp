@@ -43,6 +43,7 @@ SimBackend::SimBackend()
                                                              .lanes = 4,
                                                              .own_memory = true,
                                                              .foreign_streams = true,
+                                                             .reaches_host_memory = true,
                                                              .baking = BackendTraits::Baking::at_once,
                                                              .bytes_per_second = 1e10}),
       random_(settings().seed) {}

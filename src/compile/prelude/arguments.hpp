@@ -25,15 +25,18 @@ struct alignas(Alignment) Words {
 template <int Size, int Alignment>
 using Bits = std::conditional_t<Size == Alignment && Size <= 8, Word<Size>, Words<Size, Alignment>>;
 
-/// What holds a T in memory. A user's struct need not have a default constructor or an assignment.
+/// What holds a T in memory. A user's struct need not have a default constructor or an assignment, and loads of
+/// bool do not vectorise.
 template <class T>
-using Stored = std::conditional_t<std::is_arithmetic_v<T>, T, Bits<sizeof(T), alignof(T)>>;
+using Stored = std::conditional_t<std::is_arithmetic_v<T> && !std::is_same_v<T, bool>, T, Bits<sizeof(T), alignof(T)>>;
 
 /// Steps from different translation units have different copies of one struct, and a copy sees only Bits.
 template <class To, class From>
 RILL_INLINE To convert(const From& from) {
   if constexpr (std::is_same_v<To, From>) {
     return from;
+  } else if constexpr (std::is_same_v<To, bool> || (std::is_same_v<From, bool> && std::is_integral_v<To>)) {
+    return from != 0;
   } else {
     return std::bit_cast<To>(from);
   }

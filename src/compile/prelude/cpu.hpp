@@ -78,16 +78,6 @@ RILL_INLINE void each_tile(const char* arguments, std::int64_t begin, std::int64
   }
 }
 
-/// Combines values pairwise, in place. The order depends on nothing but their count.
-template <class Reducer>
-RILL_INLINE auto fold(typename Reducer::Type* values, int count) {
-  for (; count > 1; count -= count / 2) {
-    const auto* upper = values + (count - count / 2);
-    RILL_INDEPENDENT for (int k = 0; k < count / 2; ++k) values[k] = Reducer::combine(values[k], upper[k]);
-  }
-  return values[0];
-}
-
 /// Values are computed a piece at a time into the first-level cache, and combined from there.
 inline constexpr std::int64_t piece_size = 1024;
 
@@ -97,10 +87,61 @@ union Scratch {
   alignas(64) T values[Count];
 };
 
+/// GCC makes a loop's step as long as a vector of its narrowest type. So a store of a quarter of the elements' size
+/// makes it compute four vectors side by side, which no pragma asks for.
+template <int ElementBytes>
+struct Pace {
+  Word<(ElementBytes < 8 ? 1 : 2)> marks[piece_size];
+
+  RILL_INLINE void step(std::int64_t k) { marks[k] = k; }
+  RILL_INLINE ~Pace() { asm volatile("" : : "r"(marks) : "memory"); }
+};
+
+/// Combines values pairwise, in place. The order depends on nothing but their count.
+template <class Reducer>
+RILL_INLINE auto fold(Reducer, typename Reducer::Type* values, int count) {
+  for (; count > 1; count -= count / 2) {
+    const auto* upper = values + (count - count / 2);
+    RILL_INDEPENDENT for (int k = 0; k < count / 2; ++k) values[k] = Reducer::combine(values[k], upper[k]);
+  }
+  return values[0];
+}
+
+/// Finding the value and then its place vectorises, which comparing pairs does not.
+template <class T, class I, bool Least>
+RILL_INLINE Ranked<T, I> fold(FirstExtreme<T, I, Least>, Ranked<T, I>* ranked, int count) {
+  Scratch<T, piece_size> copy;
+  for (int k = 0; k < count; ++k) copy.values[k] = ranked[k].value;
+  const T best = fold(Extreme<T, Least>(), copy.values, count);
+  I first = std::numeric_limits<I>::max();
+  for (int k = 0; k < count; ++k) {
+    const auto [value, place] = ranked[k];
+    first = std::min(first, ((value == best) | (value != value)) ? place : std::numeric_limits<I>::max());
+  }
+  return {best, first};
+}
+
+/// Many rows share a piece, and each is combined from left to right.
+template <class Kernel, class T>
+RILL_INLINE void reduce_short_rows(const char* arguments, std::int64_t begin, std::int64_t end, std::int64_t length,
+                                   T* piece, T* results) {
+  for (Run rows{}; begin < end; begin += rows.count) {
+    rows.count = std::min(piece_size / length, end - begin);
+    each_index<Kernel>(arguments, begin * length, (begin + rows.count) * length, piece);
+    RILL_EACH(k, rows) results[begin + k] = piece[k * length];
+    for (std::int64_t at = 1; at < length; ++at) {
+      RILL_EACH(k, rows) results[begin + k] = Kernel::Reducer::combine(results[begin + k], piece[k * length + at]);
+    }
+  }
+}
+
 template <class Kernel, class Reducer = typename Kernel::Reducer, class T = typename Reducer::Type>
 RILL_INLINE void reduce_rows(const char* arguments, std::int64_t begin, std::int64_t end) {
   const auto walk = argument<ReductionWalk>(arguments + Kernel::walk_offset);
   Scratch<T, piece_size> piece;
+  if (walk.slab_size <= 16)
+    return reduce_short_rows<Kernel>(arguments, begin, end, walk.slab_size, piece.values,
+                                     static_cast<T*>(walk.results));
   Scratch<T, 65536 / piece_size> totals;
   for (std::int64_t result = begin; result < end; ++result) {
     const std::int64_t first = walk.first_index(result, walk.chunk);
@@ -109,9 +150,9 @@ RILL_INLINE void reduce_rows(const char* arguments, std::int64_t begin, std::int
     for (std::int64_t at = first; at < last; at += piece_size) {
       const int count = std::min(piece_size, last - at);
       each_index<Kernel>(arguments, at, at + count, piece.values);
-      totals.values[pieces++] = fold<Reducer>(piece.values, count);
+      totals.values[pieces++] = fold(Reducer(), piece.values, count);
     }
-    static_cast<T*>(walk.results)[result] = fold<Reducer>(totals.values, pieces);
+    static_cast<T*>(walk.results)[result] = fold(Reducer(), totals.values, pieces);
   }
 }
 

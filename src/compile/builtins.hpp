@@ -49,6 +49,9 @@ Parameter view_parameter(int rank, Mode mode);
 Function define_maths(std::string_view name, std::string_view signature_and_body, int index_rank,
                       std::span<const Parameter> parameters);
 
+/// The map `(Out<T> to, T from)`, which both copies and fills.
+const Function& copy_function(ElementType type);
+
 /// An operation as source: its parameters, and the expression that uses them.
 struct OperationText {
   explicit OperationText(const Operation& operation);

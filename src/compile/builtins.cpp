@@ -1,4 +1,4 @@
-#include "array/builtins.hpp"
+#include "compile/builtins.hpp"
 
 #include <fmt/format.h>
 
@@ -71,6 +71,14 @@ Function define_maths(std::string_view name, std::string_view signature_and_body
   Function function = define_builtin(name, signature_and_body, index_rank, parameters);
   function.shared = prelude::maths;
   return function;
+}
+
+const Function& copy_function(ElementType type) {
+  const auto define = [&] {
+    return define_builtin("copy", fmt::format("(Out<{0}> to, const {0}& from) {{ to = from; }}", bits_name(type)), 0,
+                          std::array{value_parameter(type, Mode::overwrite), value_parameter(type)});
+  };
+  return function_for(define, type);
 }
 
 OperationText::OperationText(const Operation& operation) {
