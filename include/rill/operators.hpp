@@ -2,6 +2,7 @@
 
 // Operators on arrays, slices and scalars, element by element. Shapes broadcast as in NumPy, or the call throws
 // ShapeError. Each returns a real Array at once; fusion removes those that nobody keeps.
+// An operand that is an rvalue Array is moved from.
 
 #include <rill/detail/operation.hpp>
 
@@ -29,22 +30,23 @@ using Compared = std::conditional_t<kind_of<NumberOf<A>> == Kind::integer && kin
 
 #define RILL_DETAIL_BINARY(symbol, name, highest, Type)                                                               \
   template <class A, class B>                                                                                         \
-  auto operator symbol(const A& a, const B& b) requires detail::OperandsUpTo<A, B, detail::Kind::highest> {           \
+  auto operator symbol(A&& a, B&& b) requires detail::OperandsUpTo<A, B, detail::Kind::highest> {                     \
     using C = detail::Type<A, B>;                                                                                     \
-    return detail::Elementwise<#name, C, C, C>::make({}, a, b);                                                       \
+    return detail::Elementwise<#name, C, C, C>::make({}, std::forward<A>(a), std::forward<B>(b));                     \
   }                                                                                                                   \
   template <detail::NumberArray A, class B, class Plain = std::remove_cvref_t<A>>                                     \
   requires detail::OperandsUpTo<Plain, B, detail::Kind::highest> && detail::AssignableFrom<A, detail::Type<Plain, B>> \
-      A operator symbol##=(A&& a, const B& b) {                                                                       \
+      A operator symbol##=(A&& a, B&& b) {                                                                            \
     using C = detail::Type<Plain, B>;                                                                                 \
-    detail::Elementwise<#name, detail::ElementOf<A>, C, C>::into(a.handle(), a, b);                                   \
+    detail::Elementwise<#name, detail::ElementOf<A>, C, C>::into(a.handle(), a, std::forward<B>(b));                  \
     return std::forward<A>(a);                                                                                        \
   }
 
-#define RILL_DETAIL_COMPARISON(symbol, name, highest)                                                              \
-  template <class A, class B>                                                                                      \
-  Array<bool> operator symbol(const A& a, const B& b) requires detail::OperandsUpTo<A, B, detail::Kind::highest> { \
-    return detail::Elementwise<#name, bool, detail::Compared<A, B>, detail::Compared<B, A>>::make({}, a, b);       \
+#define RILL_DETAIL_COMPARISON(symbol, name, highest)                                                    \
+  template <class A, class B>                                                                            \
+  Array<bool> operator symbol(A&& a, B&& b) requires detail::OperandsUpTo<A, B, detail::Kind::highest> { \
+    return detail::Elementwise<#name, bool, detail::Compared<A, B>, detail::Compared<B, A>>::make(       \
+        {}, std::forward<A>(a), std::forward<B>(b));                                                     \
   }
 
 // Integers wrap. x / 0 and x % 0 are 0, and the lowest integer over -1 is itself. A shift by a count outside the
@@ -73,34 +75,34 @@ RILL_DETAIL_COMPARISON(>=, greater_equal, real)
 
 /// Both sides are always evaluated.
 template <class A, class B>
-Array<bool> operator&&(const A& a, const B& b) requires detail::Operands<A, B> {
-  return detail::Elementwise<"bit_and", bool, bool, bool>::make({}, a, b);
+Array<bool> operator&&(A&& a, B&& b) requires detail::Operands<A, B> {
+  return detail::Elementwise<"bit_and", bool, bool, bool>::make({}, std::forward<A>(a), std::forward<B>(b));
 }
 
 template <class A, class B>
-Array<bool> operator||(const A& a, const B& b) requires detail::Operands<A, B> {
-  return detail::Elementwise<"bit_or", bool, bool, bool>::make({}, a, b);
+Array<bool> operator||(A&& a, B&& b) requires detail::Operands<A, B> {
+  return detail::Elementwise<"bit_or", bool, bool, bool>::make({}, std::forward<A>(a), std::forward<B>(b));
 }
 
 template <detail::NumberArray A>
-Array<bool> operator!(const A& a) {
-  return detail::Elementwise<"bit_not", bool, bool>::make({}, a);
+Array<bool> operator!(A&& a) {
+  return detail::Elementwise<"bit_not", bool, bool>::make({}, std::forward<A>(a));
 }
 
 /// On bool it is `!`.
 template <detail::NumberArray A, class T = detail::ElementOf<A>>
-Array<T> operator~(const A& a) requires std::is_integral_v<T> {
-  return detail::Elementwise<"bit_not", T, T>::make({}, a);
+Array<T> operator~(A&& a) requires std::is_integral_v<T> {
+  return detail::Elementwise<"bit_not", T, T>::make({}, std::forward<A>(a));
 }
 
 template <detail::NumberArray A, class T = detail::Arithmetic<detail::ElementOf<A>>>
-Array<T> operator-(const A& a) {
-  return detail::Elementwise<"negate", T, T>::make({}, a);
+Array<T> operator-(A&& a) {
+  return detail::Elementwise<"negate", T, T>::make({}, std::forward<A>(a));
 }
 
 template <detail::NumberArray A, class T = detail::Arithmetic<detail::ElementOf<A>>>
-Array<T> operator+(const A& a) {
-  return detail::Elementwise<"identity", T, T>::make({}, a);
+Array<T> operator+(A&& a) {
+  return detail::Elementwise<"identity", T, T>::make({}, std::forward<A>(a));
 }
 
 }  // namespace rill

@@ -15,9 +15,12 @@ Handle reduce(Reducer reducer, const Operation& each, const Argument* inputs, st
               CallSite site);
 
 template <Name Each, class R, class... C, class... A>
-Handle reduce(Reducer reducer, std::optional<int> axis, const char* name, CallSite site, const A&... arrays) {
+Handle reduce(Reducer reducer, std::optional<int> axis, const char* name, CallSite site, A&&... arrays) {
   const std::array inputs{Argument{&arrays.handle(), nullptr}...};
-  return reduce(reducer, Elementwise<Each, R, C...>::template operation<A...>(), inputs.data(), axis, name, site);
+  Handle result = reduce(reducer, Elementwise<Each, R, C...>::template operation<std::remove_cvref_t<A>...>(),
+                         inputs.data(), axis, name, site);
+  (drop_temporary(std::forward<A>(arrays)), ...);
+  return result;
 }
 
 }  // namespace detail
@@ -25,9 +28,10 @@ Handle reduce(Reducer reducer, std::optional<int> axis, const char* name, CallSi
 /// The element type T is reduced as `Computed`.
 #define RILL_DETAIL_REDUCTION(name, highest, Computed, Result)                                                 \
   template <detail::NumberArray A, class T = detail::ElementOf<A>, class C = Computed>                         \
-  Array<Result> name(const A& a, std::optional<int> axis = {},                                                 \
+  Array<Result> name(A&& a, std::optional<int> axis = {},                                                      \
                      CallSite site = CallSite::here()) requires(detail::kind_of<T> <= detail::Kind::highest) { \
-    return Array<Result>(detail::reduce<"identity", C, C>(detail::Reducer::name, axis, #name, site, a));       \
+    return Array<Result>(                                                                                      \
+        detail::reduce<"identity", C, C>(detail::Reducer::name, axis, #name, site, std::forward<A>(a)));       \
   }
 
 // clang-format off
@@ -49,14 +53,17 @@ RILL_DETAIL_REDUCTION(all, complex, bool, C)
 
 /// The sum of `conj(a) * b`.
 template <detail::NumberArray A, detail::NumberArray B, class C = detail::Widened<detail::Common<A, B>>>
-Array<C> dot(const A& a, const B& b, std::optional<int> axis = {}, CallSite site = CallSite::here()) {
-  return Array<C>(detail::reduce<"inner_product", C, C, C>(detail::Reducer::sum, axis, "dot", site, a, b));
+Array<C> dot(A&& a, B&& b, std::optional<int> axis = {}, CallSite site = CallSite::here()) {
+  return Array<C>(detail::reduce<"inner_product", C, C, C>(detail::Reducer::sum, axis, "dot", site, std::forward<A>(a),
+                                                           std::forward<B>(b)));
 }
 
 /// The Euclidean norm. The squares are not scaled, so they can overflow, as in NumPy.
 template <detail::NumberArray A, class C = detail::Floating<detail::ElementOf<A>>, class R = detail::RealPart<C>>
-Array<R> norm(const A& a, std::optional<int> axis = {}, CallSite site = CallSite::here()) {
-  return sqrt(Array<R>(detail::reduce<"squared_magnitude", R, C>(detail::Reducer::sum, axis, "norm", site, a)), site);
+Array<R> norm(A&& a, std::optional<int> axis = {}, CallSite site = CallSite::here()) {
+  return sqrt(
+      Array<R>(detail::reduce<"squared_magnitude", R, C>(detail::Reducer::sum, axis, "norm", site, std::forward<A>(a))),
+      site);
 }
 
 }  // namespace rill

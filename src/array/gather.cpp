@@ -43,20 +43,24 @@ Handle check_either(const Handle& indices, bool is_signed, std::int64_t extent, 
 Handle token_for(const Handle& indices, NumberType type, std::int64_t extent, const Origin& origin) {
   Storage& storage = *Storage::of(indices);
   const Region region = region_of(indices);
+  std::unique_lock lock(storage.engine.window().mutex());
+  const std::shared_ptr<const IndexCheck> known = storage.index_check;
+  lock.unlock();
+  if (known && known->token.storage && known->extent == extent && same_elements(known->region, region)) {
+    // A check can fail for a passing cause, such as a lack of memory.
+    const Buffer& token = *Storage::of(known->token)->device;
+    if (!storage.engine.with_issue_lock([&] { return token.marked(); })) return known->token;
+  }
   // Stands in for the check while that is being queued, so that a write meanwhile is noticed.
   const auto pending = std::make_shared<const IndexCheck>(IndexCheck{region, -1});
-  {
-    const Recorder recorder(storage.engine, origin);
-    const IndexCheck* known = storage.index_check.get();
-    if (known != nullptr && known->token.storage && known->extent == extent && same_elements(known->region, region))
-      return known->token;
-    storage.index_check = pending;
-  }
+  lock.lock();
+  storage.index_check = pending;
+  lock.unlock();
   Handle check = type.size_bytes == 1   ? check_either<std::int8_t>(indices, type.is_signed, extent, origin)
                  : type.size_bytes == 2 ? check_either<std::int16_t>(indices, type.is_signed, extent, origin)
                  : type.size_bytes == 4 ? check_either<std::int32_t>(indices, type.is_signed, extent, origin)
                                         : check_either<std::int64_t>(indices, type.is_signed, extent, origin);
-  const Recorder recorder(storage.engine, origin);
+  lock.lock();
   if (storage.index_check == pending && !storage.foreign) {
     storage.index_check = std::make_shared<const IndexCheck>(IndexCheck{region, extent, check});
   }

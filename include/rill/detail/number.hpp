@@ -40,7 +40,7 @@ inline constexpr NumberType number_type{kind_of<T>, !std::is_unsigned_v<T>, size
 template <class A>
 concept NumberArray = ArrayLike<A> && Number<ElementOf<A>>;
 template <class A>
-concept Operand = NumberArray<A> || Number<A>;
+concept Operand = NumberArray<A> || Number<std::remove_cvref_t<A>>;
 /// Operands of which at least one is an array.
 template <class... A>
 concept Operands = (Operand<A> && ...) && (NumberArray<A> || ...);

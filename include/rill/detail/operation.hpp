@@ -80,19 +80,31 @@ class Term<C, A> {
   C value_;
 };
 
+/// C++ keeps a temporary to the end of its statement, so in `sum(a * b).item()` the product would have to be stored.
+/// Operations therefore move from an Array that is an rvalue.
+template <class A>
+void drop_temporary(A&& operand) {
+  if constexpr (std::is_same_v<A, Array<NumberOf<A>>>) static_cast<void>(A(std::forward<A>(operand)));
+}
+
 /// The operation `Function`, on operands computed with as C..., with a result of type R.
 template <Name Function, class R, class... C>
 class Elementwise {
  public:
   template <class... A>
-  static Array<R> make(CallSite site, const A&... operands) {
-    return Array<R>(
-        apply(operation<A...>(), std::array{Term<C, A>(operands, Function.text, site).get()...}.data(), site));
+  static Array<R> make(CallSite site, A&&... operands) {
+    Array<R> result(apply(operation<std::remove_cvref_t<A>...>(),
+                          std::array{Term<C, std::remove_cvref_t<A>>(operands, Function.text, site).get()...}.data(),
+                          site));
+    (drop_temporary(std::forward<A>(operands)), ...);
+    return result;
   }
 
   template <class... A>
-  static void into(const Handle& result, const A&... operands) {
-    apply_into(operation<A...>(), result, std::array{Term<C, A>(operands, Function.text, {}).get()...}.data(), {});
+  static void into(const Handle& result, A&&... operands) {
+    apply_into(operation<std::remove_cvref_t<A>...>(), result,
+               std::array{Term<C, std::remove_cvref_t<A>>(operands, Function.text, {}).get()...}.data(), {});
+    (drop_temporary(std::forward<A>(operands)), ...);
   }
 
   template <class... A>

@@ -70,12 +70,13 @@ const std::string& compiler_identity() {
   throw CompileError(fmt::format("cannot {} a compiled kernel: {}", action, std::generic_category().message(errno)));
 }
 
-std::string assembly_of(const std::string& source) {
-  std::string assembly = run_compiler(command_with({"-S", "-o", "-"}), source);
-  // GCC's vectoriser contracts the pattern of a complex product whatever -ffp-contract says.
-  if (assembly.find("vfmaddsub") == std::string::npos && assembly.find("vfmsubadd") == std::string::npos)
-    return assembly;
-  return run_compiler(command_with({"-S", "-o", "-", "-mno-fma", "-mno-avx512f"}), source);
+/// The compiler's result, which goes through the file at `path`.
+std::string output_of(std::vector<std::string> command, std::string_view source, const std::string& path) {
+  command.insert(command.end(), {"-o", path});
+  run_compiler(command, source);
+  auto output = File(open(path.c_str(), O_RDONLY | O_CLOEXEC)).read();
+  if (!output) fail_with_errno("read");
+  return std::move(*output);
 }
 
 std::string build(const std::string& source) {
@@ -84,12 +85,14 @@ std::string build(const std::string& source) {
   if (error) throw CompileError("CPU kernels need a folder for temporary files; check TMPDIR: " + error.message());
   if (!File(mkostemp(path.data(), O_CLOEXEC))) fail_with_errno("make a temporary file for");
   const std::unique_ptr<const char, int (*)(const char*)> remover(path.c_str(), &unlink);
-  run_compiler({settings().compiler, "-x", "assembler", "-", "-shared", "-nostdlib", "-Wl,-z,defs", "-o", path, "-lm",
-                "-lc", "-lgcc"},
-               assembly_of(source));
-  auto binary = File(open(path.c_str(), O_RDONLY | O_CLOEXEC)).read();
-  if (!binary) fail_with_errno("read");
-  return std::move(*binary);
+  std::string assembly = output_of(command_with({"-S"}), source, path);
+  // GCC's vectoriser contracts the pattern of a complex product whatever -ffp-contract says.
+  if (assembly.find("\tvfmaddsub") != std::string::npos || assembly.find("\tvfmsubadd") != std::string::npos) {
+    assembly = output_of(command_with({"-S", "-mno-fma", "-mno-avx512f"}), source, path);
+  }
+  return output_of(
+      {settings().compiler, "-x", "assembler", "-", "-shared", "-nostdlib", "-Wl,-z,defs", "-lm", "-lc", "-lgcc"},
+      assembly, path);
 }
 
 /// Loads from memory, so that neither the cache nor the temporary folder need allow execution.
