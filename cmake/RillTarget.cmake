@@ -31,7 +31,7 @@ function(rill_configure_target target)
 endfunction()
 
 # Precompiles the common standard headers, and any others given, for a target of many files. Parsing them is most of
-# the time that a small file takes. The lint preset switches this off, so a missing #include is still caught.
+# the time that a small file takes.
 function(rill_precompile_headers target)
   target_precompile_headers(${target} PRIVATE
     <algorithm> <atomic> <chrono> <condition_variable> <filesystem> <functional> <memory> <mutex> <optional> <span>

@@ -27,11 +27,11 @@ Program layers(const Options& options) {
 }
 
 // The stream side has one stream: launches bound it, so more streams would only add the cost of their events.
-Outcome run(const Options& options) {
+Outcome run_dag(const Options& options) {
   return Contest(layers(options), options).rill().stream().cudastf(Target::faster(8)).run();
 }
 
-const Registration dag("dag", "layers of 8 kernels, each reading 3 of the layer before", run);
+const Registration dag("dag", "layers of 8 kernels, each reading 3 of the layer before", run_dag);
 
 }  // namespace
 }  // namespace bench

@@ -44,7 +44,7 @@ void append_step(Calls& calls, int elements, int count) {
   }
 }
 
-Outcome run(const Options& options) {
+Outcome run_drift(const Options& options) {
   // Enough for 1% to be many elements, and for the number of blocks to change too.
   const int elements = options.elements.value_or(4096);
   const int steps = std::max(1, kernels_per_pass(options) / static_cast<int>(kernels_per_step));
@@ -59,7 +59,7 @@ Outcome run(const Options& options) {
   return Contest(program, options).rill().stream(Target::faster(2.5)).run();
 }
 
-const Registration drift("drift", "a 30-kernel step, 5 of them on a count that moves 1% a step", run);
+const Registration drift("drift", "a 30-kernel step, 5 of them on a count that moves 1% a step", run_drift);
 
 }  // namespace
 }  // namespace bench

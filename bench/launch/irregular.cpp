@@ -29,7 +29,7 @@ Calls random_calls(int length, int elements, int pass) {
   return calls;
 }
 
-Outcome run(const Options& options) {
+Outcome run_irregular(const Options& options) {
   const int elements = tiny_elements(options);
   const int length = kernels_per_pass(options);
   const Program program{
@@ -37,7 +37,7 @@ Outcome run(const Options& options) {
   return Contest(program, options).rill().stream(Target::within(1.15)).run();
 }
 
-const Registration irregular("irregular", "a sequence of 4 kernels on 8 arrays that never repeats", run);
+const Registration irregular("irregular", "a sequence of 4 kernels on 8 arrays that never repeats", run_irregular);
 
 }  // namespace
 }  // namespace bench

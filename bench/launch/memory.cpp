@@ -42,7 +42,7 @@ class PeakGrowth {
   double peak_mib_ = 0;
 };
 
-Outcome run(const Options& options) {
+Outcome run_memory(const Options& options) {
   // Eight chains keep the run short, as a GPU gets through them several times as fast as through one.
   const Program program = chains(8, options);
   const int length = kernels_per_pass(options);
@@ -83,7 +83,7 @@ Outcome run(const Options& options) {
 }
 
 const Registration memory("launch-memory", "resident memory after one and after ten million launches with no wait",
-                          run);
+                          run_memory);
 
 }  // namespace
 }  // namespace bench

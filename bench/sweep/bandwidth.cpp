@@ -104,7 +104,7 @@ void run_type(Element element, Sweep& sweep, const Options& options) {
              make_cases(calls_on<T, Cast>(in), in.host_a, in.host_b, in.host_mask, in.n, sizeof(Cast))});
 }
 
-Outcome run(const Options& options) {
+Outcome run_bandwidth(const Options& options) {
   Sweep sweep(options, Judged::yes);
   run_type<bool, float>(Element::boolean, sweep, options);
   run_type<std::int8_t, float>(Element::int8, sweep, options);
@@ -118,7 +118,8 @@ Outcome run(const Options& options) {
   return sweep.outcome();
 }
 
-const Registration bandwidth("bandwidth", "each memory-bound operation and reduction, for all element types", run);
+const Registration bandwidth("bandwidth", "each memory-bound operation and reduction, for all element types",
+                             run_bandwidth);
 
 }  // namespace
 }  // namespace bench::sweep

@@ -217,14 +217,15 @@ class Layouts {
   std::vector<Case> cases_;
 };
 
-Outcome run(const Options& options) {
+Outcome run_layouts(const Options& options) {
   Sweep sweep(options, Judged::no);
   sweep.run(Layouts<float>(Element::float32, sweep.elements(), options).group());
   sweep.run(Layouts<double>(Element::float64, sweep.elements(), options).group());
   return sweep.outcome();
 }
 
-const Registration layouts("layouts", "strided, transposed and broadcast operands, axis sums, scans and indexing", run);
+const Registration layouts("layouts", "strided, transposed and broadcast operands, axis sums, scans and indexing",
+                           run_layouts);
 
 }  // namespace
 }  // namespace bench::sweep

@@ -18,9 +18,10 @@ const Function& keep_function(const FunctionKey& key, Function function);
 
 template <class T>
 std::uint64_t key_word(const T& value) {
-  static_assert(sizeof(T) <= sizeof(std::uint64_t) && std::has_unique_object_representations_v<T>);
+  constexpr std::size_t size_bytes = sizeof(T);  // NOLINT(bugprone-sizeof-expression): a pointer is a key too.
+  static_assert(size_bytes <= sizeof(std::uint64_t) && std::has_unique_object_representations_v<T>);
   std::uint64_t word = 0;
-  __builtin_memcpy(&word, &value, sizeof(T));
+  __builtin_memcpy(&word, &value, size_bytes);
   return word;
 }
 

@@ -8,7 +8,7 @@
 namespace rill::detail {
 namespace {
 
-struct Use {
+struct LaunchUse {
   const Region* where;
   std::uint32_t launch;
 
@@ -38,7 +38,7 @@ class Ancestors {
 }  // namespace
 
 void link(Plan& plan, const Batch& batch) {
-  std::vector<AccessLog<Use>> logs(batch.dead.size());
+  std::vector<AccessLog<LaunchUse>> logs(batch.dead.size());
   Ancestors ancestors(plan.launches.size());
   std::vector<std::uint32_t> parents;
   for (std::uint32_t at = 0; at < plan.launches.size(); ++at) {
@@ -46,8 +46,8 @@ void link(Plan& plan, const Batch& batch) {
     parents.clear();
     for (const Access& access : plan.accesses_of(launch)) {
       // If nothing was passed over, the edges order all uses of each buffer, and so hold for any regions.
-      plan.assumes_geometry |= logs[access.slot].conflicts(batch.regions[access.region], access.writes(),
-                                                           [&](const Use& use) { parents.push_back(use.launch); });
+      plan.assumes_geometry |= logs[access.slot].conflicts(
+          batch.regions[access.region], access.writes(), [&](const LaunchUse& use) { parents.push_back(use.launch); });
     }
     for (const Access& access : plan.accesses_of(launch)) {
       logs[access.slot].add({&batch.regions[access.region], at}, access.writes());

@@ -32,8 +32,8 @@ void BakedGraphs::bake(Backend& backend, GraphSpec spec, std::uint64_t key) {
     try {
       instance->graph = backend.bake(spec);
       instance->ready = true;
-    } catch (
-        const std::exception&) {  // NOLINT(bugprone-empty-catch): without a graph, the Plan is issued launch by launch.
+    } catch (const std::exception&) {
+      return;  // Without a graph, the Plan is issued launch by launch.
     }
   };
   if (backend.traits().baking == BackendTraits::Baking::at_once) return job();

@@ -5,6 +5,9 @@ target_precompile_headers(conformance_tests PRIVATE <future> <rill/rill.hpp>)
 # The time goes into the library and the kernels, so optimising these files only slows the build.
 target_compile_options(conformance_tests PRIVATE -O0)
 
+# A kernel sees the RILL_SHARED blocks of its own translation unit.
+set_source_files_properties(shared_code_test.cpp twin.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 # The tests of an optional library are skipped without it. The peer of the DLPack tests calls the CUDA driver itself.
 target_compile_definitions(conformance_tests PRIVATE
   RILL_EIGEN=$<BOOL:${RILL_EIGEN}> RILL_DLPACK=$<BOOL:${RILL_DLPACK}> RILL_CUDA=$<BOOL:${RILL_CUDA}>)

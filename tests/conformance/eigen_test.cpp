@@ -13,7 +13,7 @@ RILL_DEVICE_SUITE(WithEigen);
 using RowMajor = Eigen::Matrix<int, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
 template <class V>
-concept Maps = requires(V&& view) {
+concept CanMap = requires(V&& view) {
   to_eigen(std::forward<V>(view));
 };
 template <class V>
@@ -21,8 +21,9 @@ concept MapsForWriting = requires(V& view) {
   to_eigen(view)(0) = 1;
 };
 
-static_assert(Maps<HostView<int>&> && Maps<const HostView<int, 2>&> && Maps<View<int>> && Maps<OutView<int, 2>&>);
-static_assert(!Maps<HostView<int>> && !Maps<HostView<const int, 2>> && !Maps<Array<int>&>);
+static_assert(CanMap<HostView<int>&> && CanMap<const HostView<int, 2>&> && CanMap<View<int>> &&
+              CanMap<OutView<int, 2>&>);
+static_assert(!CanMap<HostView<int>> && !CanMap<HostView<const int, 2>> && !CanMap<Array<int>&>);
 static_assert(MapsForWriting<HostView<int>> && !MapsForWriting<HostView<const int>>);
 
 /// Column-major, with 0, 1, 2, ... along its rows.

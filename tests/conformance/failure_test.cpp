@@ -8,10 +8,6 @@ namespace {
 
 void spoil(View<int> /*view*/) { throw Mishap("spoilt"); }
 
-int host_only(int x) { return x; }
-constexpr int line_of_refused = __LINE__ + 1;
-RILL_MAP(refused, (int& x), { x = host_only(x); });
-
 RILL_DEVICE_SUITE(Failures);
 
 TEST_P(Failures, AreRethrownAsTheyAreByEveryRead) {

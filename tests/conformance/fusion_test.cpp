@@ -87,8 +87,6 @@ TEST_P(Fusion, EndsInAReductionAndKeepsItsBits) {
   }
 }
 
-RILL_MAP(multiply_add, (float& x, float y, float z), { x = x * y + z; });
-
 TEST_P(Fusion, NeverContractsAProductAndASum) {
   constexpr float x = 1 + 0x1p-12F;  // Its square loses 2^-24 to rounding.
   for (const int size : {5, 300'001}) {
@@ -183,9 +181,6 @@ TEST_P(Fusion, GivesNoMemoryToTheTemporariesOfTheStatementThatReadsTheirResult) 
   expect_no_temporary(device(), [](Array<int>& a) { EXPECT_EQ(sum(a * 3 - 1).item(), a.size() * 5); });
 }
 
-int host_only(int x) { return x; }
-RILL_MAP(refused, (int& x), { x = host_only(x); });
-
 RILL_DEVICE_SUITE(FailuresInFusedRuns);
 
 TEST_P(FailuresInFusedRuns, OfAnInputMarkOnlyWhatIsComputedFromIt) {
@@ -220,7 +215,7 @@ TEST_P(FailuresInFusedRuns, OfOneKernelsCompileMarkOnlyWhatItWritesAndNameIt) {
     const auto after = before - 1;
     EXPECT_TRUE(holds(before, {0, 3, 6}));
     EXPECT_TRUE(holds(after, {-1, 2, 5}));
-    EXPECT_THROW_NAMING(derived.to_vector(), CompileError, "refused", "host_only", "fusion_test.cpp");
+    EXPECT_THROW_NAMING(derived.to_vector(), CompileError, "refused", "host_only", "kernels.hpp");
   }
 }
 

@@ -213,6 +213,12 @@ TEST_P(OutsideEvents, ThatAreAbandonedLeaveNobodyWaiting) {
   EXPECT_THROW_NAMING(a.item(), Error, "romise");
 }
 
+TEST_P(OutsideEvents, WhosePromiseOnlyTheFunctionHoldsLeaveNobodyWaiting) {
+  auto a = zeros<int>({1}, device());
+  on_host([promise = Promise<>()](View<int>) { return promise.future(); }, a);
+  EXPECT_THROW_NAMING(a.item(), Error, "romise");
+}
+
 TEST(Futures, OfNothingThrowAndPromisesAreFulfilledOnce) {
   const Future<int> nothing;
   EXPECT_THROW_NAMING(nothing.ready(), Error, "uture");

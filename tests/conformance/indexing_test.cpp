@@ -150,8 +150,9 @@ TEST(IndexChecks, ThatFailedForAnotherReasonAreMadeAgain) {
   const auto from = counting({3}, device);
   const auto indices = array({2, 0}, device);
   rill::sync();
-  sim::fail_launches(device, 1);
-  EXPECT_THROW_NAMING(gather(from, indices).to_vector(), DeviceError, "gather");
+  sim::fail_launches(device, 100);
+  EXPECT_THROW_NAMING(gather(from, indices).to_vector(), DeviceError, "injected");
+  sim::fail_launches(device, 0);
   take_unread_failures();
   EXPECT_TRUE(holds(gather(from, indices), {2, 0}));
 }

@@ -18,7 +18,6 @@ RILL_MAP_TEMPLATE(power, (class T, int N), (T, N), (T & x), {
   const T base = x;
   for (int i = 1; i < N; ++i) x *= base;
 });
-RILL_MAP(multiply_add, (float& x, float y, float z), { x = x * y + z; });
 RILL_MAP(maths, (rill::Out<double> out, double x, int which), {
   const double results[] = {std::sqrt(x),     std::exp(x),       std::log(x),       std::sin(x),
                             std::cos(x),      std::tanh(x),      std::pow(x, 1.5),  std::atan2(x, 2.0),
@@ -143,6 +142,21 @@ TEST_P(IndexKernels, RunOnceForEachIndexAndKeepTheOtherElements) {
   auto out = full<int>({8}, -1, device());
   add_indices(Range{3}, out.slice(1, 8, 2), counting({9}, device()).slice(0, 9, 3), 10);
   EXPECT_TRUE(holds(out, {-1, 0, -1, 13, -1, 26, -1, -1}));
+}
+
+TEST_P(IndexKernels, ReadBeforeALaterOneWrites) {
+  // Heavy kernels that share no written array take different lanes.
+  constexpr int size = 1 << 17;
+  auto source = zeros<int>({size}, device());
+  auto copy = empty<int>({size}, device());
+  const auto one = ones<int>({size}, device());
+  for (int pass = 0; pass < 20; ++pass) {
+    source.fill(0);
+    rill::sync();
+    add_indices(Range{size}, copy, source, 0);
+    add_indices(Range{size}, source, one, 0);
+    ASSERT_TRUE(holds_only(copy, 0));
+  }
 }
 
 TEST_P(IndexKernels, TakeRangesOfRankTwo) {

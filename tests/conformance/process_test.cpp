@@ -1,5 +1,3 @@
-#include "compile/process.hpp"
-
 #include <sys/stat.h>
 
 #include <cstdlib>
@@ -9,23 +7,12 @@
 #include <string>
 
 #include "conformance/common.hpp"
+#include "support/child.hpp"
 
 namespace rill::test {
 namespace {
 
 namespace fs = std::filesystem;
-using Settings = std::vector<std::string>;
-
-/// Runs a program that lies beside this one, with no settings but `settings` and the cache's folder.
-/// Returns what it printed, and then its status unless that is 0.
-std::string run_program(const char* program, const char* argument, const Settings& settings) {
-  std::vector<std::string> command{"env", "-uRILL_DEVICE", "-uRILL_MODE", "-uRILL_SEED", "-uRILL_MEMORY_LIMIT"};
-  command.insert(command.end(), settings.begin(), settings.end());
-  command.push_back(fs::read_symlink("/proc/self/exe").replace_filename(program));
-  command.emplace_back(argument);
-  const auto [status, output] = detail::run_process(command, "");
-  return status == 0 ? output : output + "exit status " + std::to_string(status);
-}
 
 std::string run(const char* scenario, Device device, Settings settings = {}) {
   settings.insert(settings.begin(), "RILL_DEVICE=" + device.name());

@@ -113,7 +113,7 @@ void run_replace(Machine& machine, const Step& step) {
 using enum Operation::Role;
 using enum Operation::Inputs;
 
-constexpr Operation table[] = {
+constexpr Operation device_table[] = {
     {"fill", run_fill, device, 3},
     {"copy", run_copy, device, 6, 1, broadcast},
     {"mix", run_mix, device, 10, 1, broadcast},
@@ -129,6 +129,6 @@ constexpr Operation table[] = {
 
 }  // namespace
 
-std::span<const Operation> device_operations() { return table; }
+std::span<const Operation> device_operations() { return device_table; }
 
 }  // namespace rill::test

@@ -121,7 +121,7 @@ void run_scoped_write(Machine& machine, const Step& step) {
 
 using enum Operation::Role;
 
-constexpr Operation table[] = {
+constexpr Operation host_table[] = {
     {"upload", run_upload, host, 4},
     {"round_trip", run_round_trip, host, 2, 1, Operation::Inputs::broadcast},
     {"host_read", run_host_read, host, 4},
@@ -137,6 +137,6 @@ constexpr Operation table[] = {
 
 }  // namespace
 
-std::span<const Operation> host_operations() { return table; }
+std::span<const Operation> host_operations() { return host_table; }
 
 }  // namespace rill::test

@@ -184,7 +184,7 @@ void run_select_into(Machine& machine, const Step& step) {
 using enum Operation::Role;
 using enum Operation::Inputs;
 
-constexpr Operation table[] = {
+constexpr Operation maths_table[] = {
     {"expression", run_expression, device, 4, 2, broadcast},
     {"compound", run_compound, device, 2, 1, broadcast},
     {"rebind", run_rebind, device, 2, 1, sibling},
@@ -200,6 +200,6 @@ constexpr Operation table[] = {
 
 }  // namespace
 
-std::span<const Operation> maths_operations() { return table; }
+std::span<const Operation> maths_operations() { return maths_table; }
 
 }  // namespace rill::test

@@ -145,7 +145,7 @@ TEST_F(GeneratedCuda, ArrayMathsCompiles) {
   const auto n = arange<std::int16_t>(1000, device);
   const auto x = random<float>({1000}, 1, device);
   const auto z = atanh(x * std::complex(1.0F, 2.0F)) / pow(sqrt(cast<std::complex<float>>(x)), x);
-  auto m = where(n < cast<unsigned>(x) || isnan(z), n / n << n % n, ~n);
+  auto m = where(n < cast<unsigned>(x) || isnan(z), n / n << n % n, ~n);  // NOLINT(misc-redundant-expression)
   scatter_add(m, n, gather(n, n));
   EXPECT_GE(kernels_compiled(), 3);
 }

@@ -35,8 +35,8 @@ struct Call {
   std::initializer_list<Use> uses;
 };
 
-/// Plans the calls with no fusion, so that launch n is call n. Nothing can use the `dead` buffers afterwards.
-Plan plan_of(std::initializer_list<Call> calls, int lanes = 1, std::initializer_list<Buffer> dead = {}) {
+/// Nothing can use the `dead` buffers afterwards.
+Batch batch_of(std::initializer_list<Call> calls, std::initializer_list<Buffer> dead = {}) {
   static std::deque<Function> functions;  // A Plan points to them.
   Batch batch;
   batch.dead.resize(buffer_count);
@@ -55,7 +55,22 @@ Plan plan_of(std::initializer_list<Call> calls, int lanes = 1, std::initializer_
       batch.add_access(use.buffer, use.region, offset, use.mode);
     }
   }
-  return make_plan(batch, {.fuse = false, .lanes = lanes});
+  return batch;
+}
+
+/// Plans the calls with no fusion, so that launch n is call n.
+Plan plan_of(std::initializer_list<Call> calls, int lanes = 1, std::initializer_list<Buffer> dead = {}) {
+  return make_plan(batch_of(calls, dead), {.fuse = false, .lanes = lanes});
+}
+
+/// "02 1" if calls 0 and 2 share the first launch.
+std::string fused(std::initializer_list<Call> calls) {
+  const Groups groups = fuse(batch_of(calls));
+  std::string text;
+  for (std::size_t at = 0; at < groups.ops.size(); ++at) {
+    text += (std::ranges::count(groups.ends, at) > 0 ? " " : "") + std::to_string(groups.ops[at]);
+  }
+  return text;
 }
 
 /// "0>2 1>2" if launch 2 follows launches 0 and 1.
@@ -166,6 +181,20 @@ TEST(AssignLanes, OnlyHeavyTransfersHaveLanesOfTheirOwn) {
   };
   EXPECT_EQ(round_trip(true), "4*0*5");
   EXPECT_EQ(round_trip(false), "000");
+}
+
+TEST(Fuse, AMapMovesUpPastWhatItIsIndependentOf) {
+  EXPECT_EQ(fused({{map, {writes(a)}}, {light, {reads(a), writes(c)}}, {map, {writes(b), reads(a)}}}), "02 1");
+}
+
+TEST(Fuse, AGroupMovesDownUnlessSomethingInBetweenNeedsIt) {
+  EXPECT_EQ(fused({{map, {writes(a)}}, {light, {writes(c)}}, {map, {updates(a), reads(c)}}}), "1 02");
+  EXPECT_EQ(fused({{map, {writes(a)}}, {light, {reads(a), writes(c)}}, {map, {writes(b), reads(c)}}}), "0 1 2");
+}
+
+TEST(Fuse, AResultThatIsReadAtOtherPlacesEndsTheGroup) {
+  EXPECT_EQ(fused({{map, {writes(a, between(0, 50))}}, {map, {writes(b), reads(a, between(0, 50))}}}), "01");
+  EXPECT_EQ(fused({{map, {writes(a, between(0, 50))}}, {map, {writes(b), reads(a, between(1, 51))}}}), "0 1");
 }
 
 TEST(Lower, ADeadValueIsNotStored) {

@@ -55,8 +55,8 @@ Handle select(const Handle& array, int axis, std::int64_t index, CallSite site);
 Handle reshape(const Handle& array, const Shape& shape, CallSite site);
 /// Without `order`, the axes are reversed.
 Handle transpose(const Handle& array, std::span<const int> order, CallSite site);
-/// The array with another shape; in the same storage if that has room for `capacity` elements.
-Handle resize(const Handle& array, ElementType type, const Shape& shape, std::int64_t capacity, CallSite site);
+/// The array with another shape; in the same storage if that has room for `wanted` elements.
+Handle resize(const Handle& array, ElementType type, const Shape& shape, std::int64_t wanted, CallSite site);
 std::int64_t capacity(const Handle& array) noexcept;
 std::int64_t extent(const Handle& array, int axis, CallSite site);
 /// A partition number that no other call has returned. Throws if `array` is a part already.

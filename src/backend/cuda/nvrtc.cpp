@@ -73,7 +73,7 @@ struct Nvrtc::Functions {
     return fetch(program, nvrtcGetCUBINSize, nvrtcGetCUBIN);
   }
 
-  RILL_NVRTC_FUNCTIONS(RILL_DECLARE_FUNCTION)
+  RILL_NVRTC_FUNCTIONS(RILL_DECLARE_FUNCTION)  // NOLINT(readability-identifier-naming): NVRTC's names.
   std::string version;
 };
 
