@@ -23,5 +23,5 @@ mv "$work/staging" "$work/prefix"
 consume find_package installed -DCMAKE_PREFIX_PATH="$work/prefix"
 
 # These two share a folder, so that the library is compiled once. They also cover the build with no CUDA toolkit.
-consume add_subdirectory embedded -DRILL_CUDA=OFF -DRILL_WERROR=ON
+consume add_subdirectory embedded -DRILL_CUDA=OFF -DRILL_WERROR=ON -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
 consume FetchContent embedded

@@ -147,8 +147,8 @@ TEST_P(BadIndices, AreFoundWhenAGoodListMeetsASmallerArrayOrGrows) {
 
 TEST(IndexChecks, ThatFailedForAnotherReasonAreMadeAgain) {
   const Device device("sim");
-  const auto from = counting({3}, device);
-  const auto indices = array({2, 0}, device);
+  const auto from = arange(3, device);
+  const auto indices = arange(2, -1, -2, device);
   rill::sync();
   sim::fail_launches(device, 100);
   EXPECT_THROW_NAMING(gather(from, indices).to_vector(), DeviceError, "injected");
