@@ -4,6 +4,7 @@ set(benchmarks
   launch/dag.cpp
   launch/drift.cpp
   launch/irregular.cpp
+  await/await.cpp
   multigrid/multigrid.cpp
   launch/memory.cpp
   sweep/bandwidth.cpp
@@ -15,6 +16,7 @@ set(benchmarks
 add_executable(rill-bench
   ${benchmarks}
   main.cpp
+  await/rill_sides.cpp
   branch_join/openmp_sides.cpp
   branch_join/rill_sides.cpp
   cg/rill_side.cpp
@@ -34,7 +36,7 @@ add_executable(rill-bench
 rill_configure_target(rill-bench)
 rill_precompile_headers(rill-bench)
 target_include_directories(rill-bench PRIVATE .)
-target_link_libraries(rill-bench PRIVATE rill::rill CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(rill-bench PRIVATE rill::rill $<TARGET_NAME_IF_EXISTS:rill::fiber> CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 
 set(with_openmp OFF)
 if(RILL_SANITIZE MATCHES "thread")
@@ -51,8 +53,6 @@ rill_report("OpenMP baseline" "${with_openmp}" "${OpenMP_CXX_FLAGS}" "${openmp_g
 
 set(with_cudastf OFF)
 if(RILL_NVCC)
-  # The static runtime loads the driver on demand, so the program also starts where there is none.
-  find_package(CUDAToolkit REQUIRED)
   add_library(rill_bench_cuda STATIC
     branch_join/cuda_sides.cu
     cg/cublas_side.cu
@@ -63,12 +63,13 @@ if(RILL_NVCC)
     sweep/cuda_sides.cu)
   rill_configure_target(rill_bench_cuda)
   set_target_properties(rill_bench_cuda rill-bench PROPERTIES CUDA_RUNTIME_LIBRARY None)
-  set_target_properties(rill_bench_cuda PROPERTIES UNITY_BUILD OFF)
+  set_target_properties(rill_bench_cuda PROPERTIES UNITY_BUILD OFF CUDA_STANDARD 17)
   target_include_directories(rill_bench_cuda PRIVATE .)
   target_compile_definitions(rill_bench_cuda PRIVATE RILL_BENCH_CUDA=1)
   target_compile_options(rill_bench_cuda PRIVATE --extended-lambda --expt-relaxed-constexpr)
   target_link_libraries(rill_bench_cuda PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
-  target_link_libraries(rill-bench PRIVATE rill_bench_cuda)
+  target_sources(rill-bench PRIVATE await/cuda_sides.cpp program/native_side.cpp)
+  target_link_libraries(rill-bench PRIVATE rill_bench_cuda CUDA::cudart_static)
 
   find_path(RILL_CUDASTF_INCLUDE_DIR cuda/experimental/stf.cuh PATH_SUFFIXES cccl DOC "CCCL's headers, with CUDASTF")
   if(RILL_CUDASTF_INCLUDE_DIR)
@@ -81,7 +82,7 @@ if(RILL_NVCC)
               "not found; set RILL_CUDASTF_INCLUDE_DIR to the folder that holds cuda/experimental/stf.cuh")
 endif()
 target_compile_definitions(rill-bench PRIVATE
-  RILL_BENCH_CUDA=$<BOOL:${RILL_NVCC}> RILL_BENCH_CUDASTF=$<BOOL:${with_cudastf}>)
+  RILL_BENCH_FIBER=$<BOOL:${RILL_FIBER}> RILL_BENCH_CUDA=$<BOOL:${RILL_NVCC}> RILL_BENCH_CUDASTF=$<BOOL:${with_cudastf}>)
 
 if(RILL_BUILD_TESTS)
   foreach(device IN ITEMS cpu sim)

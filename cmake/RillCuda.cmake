@@ -3,7 +3,7 @@
 #   RILL_CUDA               AUTO, ON or OFF in the cache; ON or OFF from here on
 #   rill_cuda_headers       the include path alone, if any: the driver and NVRTC are loaded at run time
 #   RILL_CUDA_LIBRARY_DIR   the folder that holds NVRTC; empty if there is none
-#   RILL_NVCC               whether the CUDA language is enabled, for the benchmarks' baselines
+#   RILL_NVCC               whether the CUDA language is enabled, for tests, examples and baselines that use the runtime
 
 set(RILL_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO (if the toolkit's headers are found), ON or OFF")
 set_property(CACHE RILL_CUDA PROPERTY STRINGS AUTO ON OFF)
@@ -53,17 +53,22 @@ rill_report("CUDA back end" "${RILL_CUDA}" "headers in ${RILL_CUDA_INCLUDE_DIR}"
 rill_report("NVRTC" "${RILL_CUDA_LIBRARY_DIR}" "in ${RILL_CUDA_LIBRARY_DIR}" "${cuda_gap}")
 
 set(RILL_NVCC OFF)
-if(RILL_BUILD_BENCH)
+if(RILL_BUILD_BENCH OR (RILL_BUILD_TESTS AND NOT RILL_SANITIZE))
   if(RILL_CUDA)
     include(CheckLanguage)
     check_language(CUDA)
     set(cuda_gap "no working nvcc; put it on PATH or set CUDACXX")
   endif()
   if(RILL_CUDA AND CMAKE_CUDA_COMPILER)
-    set(CMAKE_CUDA_ARCHITECTURES 90 CACHE STRING "GPU architectures of the benchmarks' baselines")
+    set(CMAKE_CUDA_ARCHITECTURES 90 CACHE STRING "GPU architectures of what nvcc builds")
     enable_language(CUDA)
-    set(CMAKE_CUDA_STANDARD 17)  # CMake knows nvcc's C++20 flag only from 3.25.2.
+    # CMake knows nvcc's C++20 flag only from 3.25.2.
+    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+    set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+    set(CMAKE_CUDA_STANDARD 20)
+    # The static runtime loads the driver on demand, so programs also start where there is none.
+    find_package(CUDAToolkit REQUIRED)
     set(RILL_NVCC ON)
   endif()
-  rill_report("CUDA baselines" "${RILL_NVCC}" "CMAKE_CUDA_ARCHITECTURES is ${CMAKE_CUDA_ARCHITECTURES}" "${cuda_gap}")
+  rill_report("nvcc's part of tests and benchmarks" "${RILL_NVCC}" "CMAKE_CUDA_ARCHITECTURES is ${CMAKE_CUDA_ARCHITECTURES}" "${cuda_gap}")
 endif()

@@ -1,4 +1,4 @@
-# Finds the system's libraries, and sets RILL_EIGEN and RILL_DLPACK.
+# Finds the system's libraries, and sets RILL_EIGEN, RILL_DLPACK and RILL_FIBER.
 
 # Prints whether an optional part is on, with the detail that fits: what was found, or why it is off.
 function(rill_report part enabled detail_on detail_off)
@@ -22,6 +22,8 @@ endif()
 
 find_package(Eigen3 CONFIG QUIET)
 find_package(dlpack CONFIG QUIET)
+find_package(boost_fiber ${Boost_VERSION} EXACT CONFIG QUIET)
+set(RILL_FIBER ${boost_fiber_FOUND})
 set(RILL_EIGEN ${Eigen3_FOUND})
 set(RILL_DLPACK ${dlpack_FOUND})
 
@@ -31,3 +33,4 @@ rill_report("benchmarks" "${RILL_BUILD_BENCH}" "RILL_BUILD_BENCH" "RILL_BUILD_BE
 rill_report("sanitizers" "${RILL_SANITIZE}" "${RILL_SANITIZE}" "RILL_SANITIZE is empty")
 rill_report("Eigen" "${RILL_EIGEN}" "${Eigen3_VERSION}" "not found; install libeigen3-dev")
 rill_report("DLPack" "${RILL_DLPACK}" "${dlpack_DIR}" "not found; install libdlpack-dev")
+rill_report("Boost.Fiber" "${RILL_FIBER}" "${Boost_VERSION}" "not found; install libboost-fiber-dev")

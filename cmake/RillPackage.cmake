@@ -1,5 +1,5 @@
 # Makes the target `rill` a product: its version, and the package for find_package(Rill).
-# The library is shared and all of its dependencies are private, so the package has nothing to find.
+# The library is shared and all of its dependencies are private. Only rill::fiber has one to find.
 
 include(CMakePackageConfigHelpers)
 
@@ -13,6 +13,8 @@ target_compile_features(rill PUBLIC cxx_std_20)
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/Rill")
 install(TARGETS rill EXPORT Rill INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/rill" TYPE INCLUDE)
-install(EXPORT Rill NAMESPACE rill:: FILE RillConfig.cmake DESTINATION "${package_dir}")
-install(FILES "${PROJECT_BINARY_DIR}/RillConfigVersion.cmake" DESTINATION "${package_dir}")
+install(EXPORT Rill NAMESPACE rill:: FILE RillTargets.cmake DESTINATION "${package_dir}")
+install(FILES "${CMAKE_CURRENT_LIST_DIR}/RillConfig.cmake" "${CMAKE_CURRENT_LIST_DIR}/RillFiber.cmake"
+              "${PROJECT_BINARY_DIR}/RillConfigVersion.cmake" DESTINATION "${package_dir}")
 install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" TYPE DOC)
+include(RillFiber)

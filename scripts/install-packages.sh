@@ -4,8 +4,8 @@ set -euo pipefail
 
 declare -A groups=(
   [library]="g++ cmake ninja-build libtbb-dev libfmt-dev libxxhash-dev libboost-dev"
-  [tests]="libgtest-dev libgmock-dev librapidcheck-dev libeigen3-dev libdlpack-dev"
-  [bench]="nlohmann-json3-dev libcli11-dev"
+  [tests]="libgtest-dev libgmock-dev libeigen3-dev libdlpack-dev libboost-fiber-dev libblas3"
+  [bench]="nlohmann-json3-dev libcli11-dev libboost-fiber-dev"
   [format]="git clang-format"
   [lint]="clang-tidy-19"
 )
@@ -28,8 +28,12 @@ installed() {
   [[ $(dpkg-query --show --showformat='<${db:Status-Status}>' "$pattern" 2>/dev/null) == *'<installed>'* ]]
 }
 
+boost=$(dpkg-query --show --showformat='${db:Status-Status} ${Package}\n' 'libboost1.*[0-9]-dev' 2>/dev/null |
+  sed -n 's/^installed libboost\(.*\)-dev$/\1/p') || true
+
 missing=()
 for package in "${wanted[@]}"; do
+  package=${package/#libboost-fiber-dev/libboost-fiber$boost-dev}
   installed "$package" || missing+=("$package")
 done
 ((${#missing[@]} > 0)) || exit 0

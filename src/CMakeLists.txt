@@ -1,5 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS
-  array/*.cpp backend/*.cpp backend/cpu/*.cpp backend/sim/*.cpp base/*.cpp compile/*.cpp plan/*.cpp runtime/*.cpp)
+  array/*.cpp backend/*.cpp backend/cpu/*.cpp backend/sim/*.cpp base/*.cpp compile/*.cpp control/*.cpp
+  native/*.cpp plan/*.cpp runtime/*.cpp)
 add_library(rill SHARED ${sources})
 add_library(rill::rill ALIAS rill)
 rill_configure_target(rill)
@@ -11,11 +12,11 @@ target_compile_options(rill PRIVATE -fno-semantic-interposition)
 target_link_options(rill PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
 
 if(RILL_CUDA)
-  target_sources(rill PRIVATE backend/cuda/cuda.cpp backend/cuda/cuda_events.cpp backend/cuda/cuda_graph.cpp
-                              backend/cuda/driver.cpp backend/cuda/nvrtc.cpp)
+  file(GLOB cuda_sources CONFIGURE_DEPENDS backend/cuda/*.cpp)
+  list(FILTER cuda_sources EXCLUDE REGEX "absent[.]cpp$")
+  target_sources(rill PRIVATE ${cuda_sources})
   target_link_libraries(rill PRIVATE rill_cuda_headers)
-  set_source_files_properties(backend/cuda/nvrtc.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
-                              COMPILE_DEFINITIONS "RILL_CUDA_LIBRARY_DIR=\"${RILL_CUDA_LIBRARY_DIR}\"")
+  target_compile_definitions(rill PRIVATE "RILL_CUDA_LIBRARY_DIR=\"${RILL_CUDA_LIBRARY_DIR}\"")
 else()
   target_sources(rill PRIVATE backend/cuda/absent.cpp)
 endif()
@@ -39,5 +40,9 @@ rill_read_prelude(common compile/prelude/std.hpp compile/prelude/cmath.hpp compi
 rill_read_prelude(maths compile/prelude/maths.hpp)
 rill_read_prelude(cpu compile/prelude/cpu.hpp)
 rill_read_prelude(cuda compile/prelude/cuda.hpp compile/prelude/cuda_reduce.hpp)
+rill_read_prelude(native_type "${public}/detail/native_type.hpp")
+rill_read_prelude(native_cpu compile/prelude/native_cpu.hpp)
+rill_read_prelude(native_std compile/prelude/native_cuda.hpp compile/prelude/std.hpp compile/prelude/cmath.hpp
+                  compile/prelude/complex.hpp)
 configure_file(compile/prelude.cpp.in prelude.cpp @ONLY)
 target_sources(rill PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/prelude.cpp")

@@ -38,9 +38,19 @@ Outcome run_call(const Options& options) {
   return Contest(program, options, Timed::calls_only).rill(Target::at_most(0.2)).rill_slicing().stream().run();
 }
 
+Outcome run_native_chain(const Options& options) {
+  return Contest(chains(1, options), options).rill_native().stream(Target::faster(3)).graph().run();
+}
+
+Outcome run_recorded(const Options& options) {
+  return Contest(chains(1, options), options).rill_recorded().graph(Target::faster(1)).dependent_graph().run();
+}
+
 const Registration chain("chain", "dependent kernels on one tiny array", run_chain);
 const Registration wide("wide", "the same in 8 independent chains", run_wide);
 const Registration scalars("scalars", "chain with a new scalar in every launch", run_scalars);
+const Registration native_chain("native-chain", "chain with a kernel that nvcc built", run_native_chain);
+const Registration recorded("recorded", "chain as a rill::Graph, launched and waited for", run_recorded);
 const Registration call("call", "host time of a warm call, with and without a slice made in it", run_call);
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <fstream>
+#include <rill/rill.hpp>
 
 #include "harness/registry.hpp"
 #include "program/contest.hpp"
@@ -82,6 +83,27 @@ Outcome run_memory(const Options& options) {
   return outcome;
 }
 
+/// Each is a read of an array that is held back, with a continuation.
+Outcome run_pending(const Options& options) {
+  const int most = options.kernels.value_or(100) * 1000;
+  Outcome outcome{"bytes a pending future", {{"futures", most}}, {}};
+  for (const int count : {most / 10, most}) {
+    outcome.rows.push_back(attempt(fmt::format("at {}", count), options, [&](Row& row) {
+      auto array = rill::zeros<int>({1}, rill::Device(options.device));
+      const rill::Promise<> gate;
+      rill::after(gate.future(), array);
+      std::vector<rill::Future<int>> futures;
+      PeakGrowth growth;
+      while (std::ssize(futures) < count) futures.push_back(array.ready().then([] { return 1; }));
+      row.steady = growth.sample_mib() * (1 << 20) / count;
+      gate.set_value();
+      if (rill::when_all(std::move(futures)).get() != std::vector<int>(count, 1)) throw std::runtime_error("mismatch");
+    }));
+  }
+  return outcome;
+}
+
+const Registration pending("pending", "resident memory of ten and a hundred thousand pending futures", run_pending);
 const Registration memory("launch-memory", "resident memory after one and after ten million launches with no wait",
                           run_memory);
 

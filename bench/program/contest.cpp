@@ -18,6 +18,15 @@ Contest& Contest::rill_slicing(Target target) {
       "rill-slice", [this] { return make_rill_slicing_side(program_, options_.device); }, target);
 }
 
+Contest& Contest::rill_recorded() {
+  return add("rill-graph", [this] { return make_rill_recorded_side(program_, options_.device); }, {});
+}
+
+Contest& Contest::rill_native() {
+  const auto make = [this](auto gpu) { return make_rill_native_side(gpu, program_, options_.device); };
+  return add("rill-nvcc", on_gpu(options_, make), {});
+}
+
 Contest& Contest::openmp(Target target) {
   return add(
       "openmp", [this] { return make_openmp_side(program_); }, target);

@@ -17,6 +17,8 @@ class Contest {
 
   Contest& rill(Target target = {});
   Contest& rill_slicing(Target target = {});
+  Contest& rill_recorded();
+  Contest& rill_native();
   Contest& openmp(Target target = {});
   Contest& stream(Target target = {});
   Contest& graph(Target target = {});

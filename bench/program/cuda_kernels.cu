@@ -37,9 +37,6 @@ __global__ void combine(int count, Word* out, Word* a, Word* b, Word* c) {
   if (const int i = begin<How>(); i < count) out[i] = BENCH_COMBINE(a[i], b[i], c[i]);
 }
 
-dim3 block_for(const Call& call) { return call.count <= 128 ? 128 : 256; }
-dim3 grid_for(const Call& call) { return (static_cast<unsigned>(call.count) - 1) / block_for(call).x + 1; }
-
 /// Calls `use(kernel, arguments...)`, with arguments of exactly the kernel's parameter types.
 template <Launch How, class Use>
 void with_kernel(const Call& call, const DeviceArrays& arrays, const Use& use) {
@@ -66,6 +63,8 @@ void with_node_parameters(const Call& call, const DeviceArrays& arrays, const Us
 }
 
 }  // namespace
+
+StirKernel stir_kernel() { return stir<Launch::plain>; }
 
 void launch_plain(const Call& call, const DeviceArrays& arrays, cudaStream_t stream) {
   with_kernel<Launch::plain>(call, arrays, [&](auto kernel, auto... arguments) {

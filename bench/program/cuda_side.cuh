@@ -29,6 +29,12 @@ class CudaProgramSide : public ProgramSide<> {
   DeviceArrays arrays_;
 };
 
+inline dim3 block_for(const Call& call) { return call.count <= 128 ? 128 : 256; }
+inline dim3 grid_for(const Call& call) { return (static_cast<unsigned>(call.count) - 1) / block_for(call).x + 1; }
+
+using StirKernel = void (*)(int count, Word* out, Word scalar);
+StirKernel stir_kernel();
+
 /// Queue one call. A failure is reported by the next wait_for().
 void launch_plain(const Call& call, const DeviceArrays& arrays, cudaStream_t stream);
 void launch_dependent(const Call& call, const DeviceArrays& arrays, cudaStream_t stream);

@@ -4,8 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/rill_side.hpp"
-#include "program/sides.hpp"
+#include "program/rill_program_side.hpp"
 
 namespace bench {
 namespace {
@@ -22,8 +21,6 @@ RILL_KERNEL(combine,
             (std::int64_t i, rill::View<std::uint32_t> out, rill::View<const std::uint32_t> a,
              rill::View<const std::uint32_t> b, rill::View<const std::uint32_t> c),
             { out[i] = BENCH_COMBINE(a[i], b[i], c[i]); });
-
-using Arrays = std::vector<rill::Array<Word>>;
 
 void issue(const Call& call, Arrays& arrays) {
   const rill::Range range{call.count};
@@ -48,42 +45,18 @@ void issue_on_slice(const Call& call, Arrays& arrays) {
   stir(rill::Range{call.count}, arrays[call.out].slice(0, call.count), call.scalar);
 }
 
-template <void (*Issue)(const Call&, Arrays&)>
-class RillProgramSide final : public ProgramSide<RillSide> {
- public:
-  RillProgramSide(const Program& program, const std::string& device_name, Timed timed)
-      : ProgramSide(program, device_name),
-        arrays_(program.make_arrays([this](const Words& words) { return rill::array(words, device()); })),
-        timed_(timed) {
-    rill::sync();
-  }
-
-  void run() override {
-    for (const Call& call : calls()) Issue(call, arrays_);
-    if (timed_ == Timed::to_completion) rill::sync();
-  }
-
-  void settle() override {
-    if (timed_ == Timed::calls_only) rill::sync();
-  }
-
-  Values result() override {
-    return concatenate(arrays_, [](const rill::Array<Word>& array) { return array.to_vector(); });
-  }
-
- private:
-  Arrays arrays_;
-  Timed timed_;
-};
-
 }  // namespace
 
 std::unique_ptr<Side> make_rill_side(const Program& program, const std::string& device, Timed timed) {
-  return std::make_unique<RillProgramSide<issue>>(program, device, timed);
+  return make_issuing_side(program, device, timed, issue);
+}
+
+std::unique_ptr<Side> make_rill_recorded_side(const Program& program, const std::string& device) {
+  return make_issuing_side(program, device, Timed::to_completion, issue, true);
 }
 
 std::unique_ptr<Side> make_rill_slicing_side(const Program& program, const std::string& device) {
-  return std::make_unique<RillProgramSide<issue_on_slice>>(program, device, Timed::calls_only);
+  return make_issuing_side(program, device, Timed::calls_only, issue_on_slice);
 }
 
 }  // namespace bench

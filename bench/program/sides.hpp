@@ -25,6 +25,12 @@ std::unique_ptr<Side> make_rill_side(const Program& program, const std::string& 
 /// Times the calls only, each with a slice made in it. For programs that only stir.
 std::unique_ptr<Side> make_rill_slicing_side(const Program& program, const std::string& device);
 
+/// The first pass, recorded as a rill::Graph and launched. For programs whose passes are all the same.
+std::unique_ptr<Side> make_rill_recorded_side(const Program& program, const std::string& device);
+
+/// The stream side's own kernel, called through Rill. For programs that only stir.
+std::unique_ptr<Side> make_rill_native_side(Gpu gpu, const Program& program, const std::string& device);
+
 /// An `omp parallel for` per call. Throws Unavailable in a build without OpenMP.
 std::unique_ptr<Side> make_openmp_side(const Program& program);
 

@@ -1,6 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <optional>
+#include <rill/error.hpp>
+#include <rill/foreign_stream.hpp>
+#include <rill/future.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,6 +14,12 @@ namespace rill {
 namespace detail {
 class Engine;
 }
+
+class Graph;
+class Stream;
+
+/// Where a device has a choice, it starts the kernels of higher priority first.
+enum class Priority : std::uint8_t { normal, high, highest };
 
 struct DeviceInfo {
   std::string name;  ///< The product's name, such as "NVIDIA H200".
@@ -42,6 +53,22 @@ class Device {
   const DeviceInfo& info() const noexcept;
   Statistics statistics() const;
 
+  /// The stream of that name, which is made at the first call and lasts as long as the process.
+  /// Throws Error if it exists with another priority than the one given.
+  Stream stream(std::string_view name, std::optional<Priority> priority = {}, CallSite site = CallSite::here()) const;
+  /// The same for the streams 0 to `count` - 1 of a name. stream() gives the first.
+  std::vector<Stream> streams(std::string_view name, int count, std::optional<Priority> priority = {},
+                              CallSite site = CallSite::here()) const;
+  /// Throws Error, listing the streams, unless this one has been made.
+  Stream find_stream(std::string_view name, int index = 0, CallSite site = CallSite::here()) const;
+  /// A stream that keeps in step with another library's, which must outlive its uses. Each call on it follows what is
+  /// on `foreign`, is submitted before it returns, and is followed by what is put on `foreign` later.
+  Stream wrap(ForeignStream foreign, Priority priority = Priority::normal, CallSite site = CallSite::here()) const;
+
+  /// Calls `calls` now, and keeps the Ops that it makes instead of queueing them. They are checked as usual.
+  /// A wait for an array, a stream or sync() in there throws Error.
+  Graph record(const std::function<void()>& calls, CallSite site = CallSite::here()) const;
+
   detail::Engine& engine() const noexcept { return *engine_; }
   friend bool operator==(const Device&, const Device&) = default;
 
@@ -51,6 +78,15 @@ class Device {
 
 /// The usable devices, best first. `sim` is not listed.
 std::vector<Device> devices();
+
+struct DeviceQuery {
+  std::string kind;          ///< "cuda" or "cpu"; empty for any.
+  int capability_major = 0;  ///< The least CUDA compute capability.
+  int capability_minor = 0;
+};
+
+/// Those of devices() that fit. The search, which may have to start a driver, runs in the background.
+Future<std::vector<Device>> find_devices(DeviceQuery query = {}, CallSite site = CallSite::here());
 
 /// The device that RILL_DEVICE names, or else the first GPU, or else the CPU.
 /// Throws DeviceError if that device is missing, or if the machine has a GPU that cannot be used.

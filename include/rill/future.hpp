@@ -1,22 +1,85 @@
 #pragma once
 
+#include <chrono>
 #include <exception>
+#include <functional>
 #include <memory>
 #include <rill/error.hpp>
 #include <type_traits>
 #include <utility>
 
 namespace rill {
+
+template <class T = void>
+class Future;
+
+/// Says where a continuation runs: it is handed a job, and must run it once. Rill calls it from any thread, so it
+/// should only queue the job. An empty one stands for Rill's own threads.
+using Scheduler = std::function<void(std::function<void()>)>;
+
 namespace detail {
 
 class FutureState;
 
-bool is_ready(const FutureState* state);
-void wait(const FutureState* state);
+bool is_ready(FutureState* state);
+/// The same, but it starts no work.
+bool is_done(FutureState* state);
+void wait(FutureState* state);
+bool wait_for(FutureState* state, std::chrono::duration<double> time);
 /// Waits, and returns the value or throws the failure.
-void* wait_for_value(const FutureState* state);
+void* wait_for_value(FutureState* state);
 /// Whether another future has the same value.
 bool is_shared(const std::shared_ptr<FutureState>& state);
+
+/// What a host function or a continuation returned: a value, or a future to end with.
+struct Outcome {
+  std::shared_ptr<void> value;
+  std::shared_ptr<FutureState> ends_with;
+};
+
+template <class R>
+struct FutureOf : std::type_identity<Future<R>> {};
+template <class R>
+requires std::is_base_of_v<Future<typename R::value_type>, R>
+struct FutureOf<R> : std::type_identity<Future<typename R::value_type>> {
+};
+/// The future of a function that returns an R.
+template <class R>
+using FutureFor = typename FutureOf<std::remove_cvref_t<R>>::type;
+
+template <class Call, class R = std::remove_cvref_t<std::invoke_result_t<Call>>>
+Outcome outcome_of(Call&& call) {
+  if constexpr (std::is_void_v<R>) {
+    call();
+    return {};
+  } else if constexpr (std::is_base_of_v<FutureFor<R>, R>) {
+    const FutureFor<R> future = call();
+    if (!future.state()) throw Error("the function returned an empty future");
+    return {nullptr, future.state()};
+  } else {
+    return {std::make_shared<R>(call()), nullptr};
+  }
+}
+
+/// Runs `job` through the scheduler once the state is complete.
+void schedule(const std::shared_ptr<FutureState>& state, Scheduler scheduler, std::function<void()> job);
+/// The future of `next`, which runs once the state is complete: after a failure too, if `always`.
+std::shared_ptr<FutureState> then(const std::shared_ptr<FutureState>& state, Scheduler scheduler, bool always,
+                                  std::function<Outcome()> next, CallSite site);
+void* value_of(const FutureState& state) noexcept;
+
+/// The value of a future that has ended well. The last copy gives it away.
+template <class T>
+T take_value(std::shared_ptr<FutureState> state) {
+  T& value = *static_cast<T*>(value_of(*state));
+  if constexpr (std::is_copy_constructible_v<T>) {
+    if (is_shared(state)) return value;
+  }
+  return std::move(value);
+}
+
+template <class T>
+class Awaiter;
 
 /// The writing end of a future. Dropping it unfulfilled fails the future.
 class PromiseState;
@@ -29,7 +92,7 @@ void fulfil(PromiseState* promise, std::shared_ptr<void> value, const std::excep
 
 /// The result of work that may not have ended. Copies share it, and any thread may use them.
 /// Dropping a future neither waits for its work nor cancels it.
-template <class T = void>
+template <class T>
 class Future {
  public:
   using value_type = T;
@@ -44,6 +107,9 @@ class Future {
   /// Waits for the work to end. Does not throw its failure.
   void wait() const { detail::wait(state_.get()); }
 
+  /// The same, for at most that long. Returns whether the work has ended.
+  bool wait_for(std::chrono::duration<double> time) const { return detail::wait_for(state_.get(), time); }
+
   /// Waits, then returns the value or throws the failure, as often as it is called.
   decltype(auto) get() const& {
     [[maybe_unused]] const void* value = detail::wait_for_value(state_.get());
@@ -52,20 +118,72 @@ class Future {
 
   /// The last copy of a future gives its value away.
   T get() && {
-    [[maybe_unused]] void* value = detail::wait_for_value(state_.get());
-    if constexpr (!std::is_void_v<T>) {
-      const auto state = std::move(state_);
-      if constexpr (std::is_copy_constructible_v<T>) {
-        if (detail::is_shared(state)) return *static_cast<const T*>(value);
-      }
-      return std::move(*static_cast<T*>(value));
-    }
+    detail::wait_for_value(state_.get());
+    if constexpr (!std::is_void_v<T>) return detail::take_value<T>(std::move(state_));
   }
 
-  const std::shared_ptr<detail::FutureState>& state() const noexcept { return state_; }
+  /// Calls `next` once the work has ended, never inside this call, and returns the future of its result. If that is a
+  /// future itself, the two are one. `next` may call Rill.
+  ///
+  /// If `next` takes the value (nothing, for void), a failure skips it and passes on. If it takes the Future, it always
+  /// runs. If the result fails and was dropped, the program's next wait throws.
+  template <class F>
+  auto then(F next, CallSite site = CallSite::here()) const {
+    return then(Scheduler(), std::move(next), site);
+  }
+  template <class F>
+  auto then(Scheduler scheduler, F next, CallSite site = CallSite::here()) const {
+    constexpr bool takes_value = [] {
+      if constexpr (std::is_void_v<T>) {
+        return std::is_invocable_v<F&>;
+      } else {
+        return std::is_invocable_v<F&, const T&>;
+      }
+    }();
+    auto call = [function = std::make_shared<F>(std::move(next)), state = state_]() mutable -> decltype(auto) {
+      if constexpr (!takes_value) {
+        return (*function)(Future(std::move(state)));
+      } else if constexpr (std::is_void_v<T>) {
+        return (*function)();
+      } else {
+        return (*function)(*static_cast<const T*>(detail::value_of(*state)));
+      }
+    };
+    using Result = detail::FutureFor<decltype(call())>;
+    auto run = [call = std::move(call)]() mutable { return detail::outcome_of(call); };
+    return Result(detail::then(state_, std::move(scheduler), !takes_value, std::move(run), site));
+  }
+
+  /// In any coroutine, gives what get() gives. If it has to suspend, it resumes on one of Rill's threads.
+  detail::Awaiter<T> operator co_await() const& { return {*this, {}}; }
+  detail::Awaiter<T> operator co_await() && { return {std::move(*this), {}}; }
+  /// `co_await future.on(scheduler)` always resumes through the scheduler.
+  detail::Awaiter<T> on(Scheduler scheduler) const& { return {*this, std::move(scheduler)}; }
+  detail::Awaiter<T> on(Scheduler scheduler) && { return {std::move(*this), std::move(scheduler)}; }
+
+  const std::shared_ptr<detail::FutureState>& state() const& noexcept { return state_; }
+  std::shared_ptr<detail::FutureState> state() && noexcept { return std::move(state_); }
 
  private:
   std::shared_ptr<detail::FutureState> state_;
+};
+
+template <class T>
+class detail::Awaiter {
+ public:
+  Awaiter(Future<T> future, Scheduler scheduler) : future_(std::move(future)), scheduler_(std::move(scheduler)) {}
+
+  bool await_ready() const { return is_done(future_.state().get()) && !scheduler_; }
+  template <class Coroutine>
+  void await_suspend(Coroutine coroutine) {
+    // The coroutine may go on, and destroy this, before the call returns.
+    schedule(std::shared_ptr(future_.state()), std::move(scheduler_), [coroutine]() mutable { coroutine.resume(); });
+  }
+  T await_resume() { return std::move(future_).get(); }
+
+ private:
+  Future<T> future_;
+  Scheduler scheduler_;
 };
 
 /// A future that the program fulfils itself, once, from any thread. Copies share it.

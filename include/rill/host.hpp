@@ -15,23 +15,20 @@ namespace detail {
 /// A host function with its arguments.
 class HostCall {
  public:
-  struct Result {
-    std::shared_ptr<void> value;
-    std::shared_ptr<FutureState> ends_with;
-  };
-
   HostCall() = default;
   HostCall(const HostCall&) = delete;
   HostCall& operator=(const HostCall&) = delete;
   virtual ~HostCall() = default;
-  virtual Result run() = 0;
+  virtual Outcome run() = 0;
+  /// For a launch of a graph: the same function with a copy of the arguments. Null if they cannot be copied.
+  virtual std::unique_ptr<HostCall> clone() const = 0;
 
   std::vector<FoundView> views;  ///< Those among the arguments.
   bool concurrent = false;
 };
 
 std::shared_ptr<FutureState> post(std::unique_ptr<HostCall> call, CallSite site);
-void check_host_rank(const Handle& array, int rank, int position, CallSite site);
+void check_host_rank(const Handle& array, int rank, int position, const char* operation, CallSite site);
 
 template <class F>
 struct Concurrent {
@@ -44,87 +41,90 @@ inline constexpr bool is_concurrent = false;
 template <class F>
 inline constexpr bool is_concurrent<Concurrent<F>> = true;
 
-template <class R>
-struct FutureOf : std::type_identity<Future<R>> {};
-
-template <class T>
-struct FutureOf<Future<T>> : std::type_identity<Future<T>> {};
-
 template <class F, class Type>
 class BoundHostCall;
 
 template <class F, class R, class... P>
 class BoundHostCall<F, R(P...)> final : public HostCall {
  public:
-  using Value = std::remove_cvref_t<R>;
-  using Returned = typename FutureOf<Value>::type;
+  using Returned = FutureFor<R>;
 
   template <class... A>
-  static Returned post(F function, bool concurrent, CallSite site, A&&... arguments) {
-    static_assert(sizeof...(A) == sizeof...(P), "on_host needs one argument for each of the function's parameters");
+  static std::unique_ptr<HostCall> bind(F function, bool concurrent, const char* operation, CallSite site,
+                                        A&&... arguments) {
+    static_assert(sizeof...(A) == sizeof...(P), "the call needs one argument for each of the function's parameters");
     [[maybe_unused]] int position = 0;
-    (check<std::remove_cvref_t<P>>(arguments, ++position, site), ...);
-    auto call = std::make_unique<BoundHostCall>(std::move(function));
-    {
-      ViewListener listener;
-      call->arguments_ = std::make_unique<Arguments>(std::forward<A>(arguments)...);
-      call->views = listener.take();
-    }
-    call->concurrent = concurrent;
-    return Returned(detail::post(std::move(call), site));
+    (check<std::remove_cvref_t<P>>(arguments, ++position, operation, site), ...);
+    return make(std::make_shared<F>(std::move(function)), concurrent, std::forward<A>(arguments)...);
   }
 
-  explicit BoundHostCall(F function) : function_(std::make_unique<F>(std::move(function))) {}
-
-  Result run() override {
+  Outcome run() override {
     // What it captured goes when it returns: a captured promise could otherwise keep its own Op from ever ending.
-    const std::unique_ptr<F> function = std::move(function_);
+    const std::shared_ptr<F> function = std::move(function_);
     const auto call = [&](auto&... arguments) -> R { return (*function)(static_cast<P&&>(arguments)...); };
-    if constexpr (std::is_void_v<R>) {
-      std::apply(call, *arguments_);
-      return {};
-    } else if constexpr (std::is_same_v<Value, Returned>) {
-      const Returned future = std::apply(call, *arguments_);
-      if (!future.state()) throw Error("on_host: the function returned an empty future");
-      return {nullptr, future.state()};
+    return outcome_of([&]() -> R { return std::apply(call, *arguments_); });
+  }
+
+  std::unique_ptr<HostCall> clone() const override {
+    if constexpr (std::is_copy_constructible_v<Arguments>) {
+      return std::apply([this](const auto&... all) { return make(function_, concurrent, all...); }, *arguments_);
     } else {
-      return {std::make_shared<Value>(std::apply(call, *arguments_)), nullptr};
+      return nullptr;
     }
   }
 
  private:
   using Arguments = std::tuple<std::remove_cvref_t<P>...>;
 
+  template <class... A>
+  static std::unique_ptr<HostCall> make(std::shared_ptr<F> function, bool concurrent, A&&... arguments) {
+    auto call = std::make_unique<BoundHostCall>();
+    call->function_ = std::move(function);
+    call->concurrent = concurrent;
+    ViewListener listener;
+    call->arguments_ = std::make_unique<Arguments>(std::forward<A>(arguments)...);
+    call->views = listener.take();
+    return call;
+  }
+
   template <class Parameter, class A>
-  static void check(const A& argument, int position, CallSite site) {
+  static void check(const A& argument, int position, const char* operation, CallSite site) {
     if constexpr (ViewTraits<Parameter>::value && requires { argument.handle(); }) {
-      check_host_rank(argument.handle(), ViewTraits<Parameter>::rank, position, site);
+      check_host_rank(argument.handle(), ViewTraits<Parameter>::rank, position, operation, site);
     }
   }
 
-  std::unique_ptr<F> function_;
+  std::shared_ptr<F> function_;
   std::unique_ptr<Arguments> arguments_;
 };
 
 struct NoArgument {};
 
-template <class F, class... A>
-auto post_host(F&& function, CallSite site, A&&... all) {
+/// Calls `take` with the arguments that are not NoArgument. Only a fixed list can end in a default CallSite.
+template <class Take, class... A>
+auto with_given(Take take, A&&... all) {
   constexpr std::size_t given = (0U + ... + (std::is_same_v<A, NoArgument> ? 0U : 1U));
   const auto arguments = std::forward_as_tuple(std::forward<A>(all)...);
   return [&]<std::size_t... I>(std::index_sequence<I...>) {
-    const auto post = [&]<class G>(G callable, bool concurrent) {
-      return BoundHostCall<G, Signature<G>>::post(
-          std::move(callable), concurrent, site,
-          static_cast<std::tuple_element_t<I, std::tuple<A&&...>>>(std::get<I>(arguments))...);
-    };
-    if constexpr (is_concurrent<std::decay_t<F>>) {
-      return post(std::forward<F>(function).function, true);
-    } else {
-      return post(std::forward<F>(function), false);
-    }
+    return take(static_cast<std::tuple_element_t<I, std::tuple<A&&...>>>(std::get<I>(arguments))...);
   }
   (std::make_index_sequence<given>{});
+}
+
+template <class F, class... A>
+auto post_host(F&& function, CallSite site, A&&... all) {
+  const auto post = [&]<class G>(G callable, bool concurrent) {
+    using Bound = BoundHostCall<G, Signature<G>>;
+    const auto bind = [&]<class... Given>(Given&&... given) {
+      return Bound::bind(std::move(callable), concurrent, "on_host", site, std::forward<Given>(given)...);
+    };
+    return typename Bound::Returned(detail::post(with_given(bind, std::forward<A>(all)...), site));
+  };
+  if constexpr (is_concurrent<std::decay_t<F>>) {
+    return post(std::forward<F>(function).function, true);
+  } else {
+    return post(std::forward<F>(function), false);
+  }
 }
 
 }  // namespace detail

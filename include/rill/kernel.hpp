@@ -28,6 +28,9 @@ class MapKernel<void(P...)> {
     return MapKernel(instance_.with(options, site));
   }
 
+  /// The same kernel on a stream. A call with arrays on another device throws DeviceError.
+  MapKernel on(const Stream& stream) const { return MapKernel(instance_.on(stream)); }
+
   /// Queues the body for each element. Arrays that are only read broadcast to the shape of those that are written,
   /// and are read before anything is written.
   void operator()(typename detail::MapArgumentFor<P>::type... arguments, CallSite site = CallSite::here()) const {
@@ -63,6 +66,9 @@ class IndexKernel<R(I, P...)> {
   IndexKernel with(KernelOptions options, CallSite site = CallSite::here()) const {
     return IndexKernel(instance_.with(options, site));
   }
+
+  /// The same kernel on a stream. A call with arrays on another device throws DeviceError.
+  IndexKernel on(const Stream& stream) const { return IndexKernel(instance_.on(stream)); }
 
   /// Queues the body for each index, in no order. A parameter that is not a view takes a value, or an array of one
   /// element, which is read on the device. Throws ShapeError if a written view partly overlaps another argument.

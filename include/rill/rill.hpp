@@ -4,11 +4,16 @@
 #include <rill/array.hpp>
 #include <rill/device.hpp>
 #include <rill/error.hpp>
+#include <rill/foreign.hpp>
 #include <rill/future.hpp>
+#include <rill/graph.hpp>
 #include <rill/host.hpp>
 #include <rill/indexing.hpp>
 #include <rill/kernel.hpp>
+#include <rill/library_call.hpp>
 #include <rill/maths.hpp>
+#include <rill/matmul.hpp>
+#include <rill/native.hpp>
 #include <rill/operators.hpp>
 #include <rill/print.hpp>
 #include <rill/range.hpp>
@@ -16,4 +21,7 @@
 #include <rill/sequences.hpp>
 #include <rill/shape.hpp>
 #include <rill/slice.hpp>
+#include <rill/stream.hpp>
+#include <rill/task.hpp>
 #include <rill/view.hpp>
+#include <rill/when.hpp>

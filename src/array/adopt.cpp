@@ -6,8 +6,10 @@
 
 #include <fmt/ranges.h>
 
+#include <bit>
+#include <rill/detail/exchange.hpp>
+
 #include "array/arrays.hpp"
-#include "array/exchange.hpp"
 #include "runtime/lease.hpp"
 #include "runtime/process.hpp"
 
@@ -78,9 +80,13 @@ Footprint checked_footprint(const ForeignElements& elements, Handle layout, cons
     fail<Error>(origin, "the tensor's byte offset {} and shape {} overflow an address", elements.byte_offset,
                 describe(layout.shape));
   }
-  if (begin % element_bytes != 0) {
+  if (std::has_single_bit(element_bytes) && begin % element_bytes != 0) {
     fail<Error>(origin, "the first element is at {:#x}, which is not a multiple of its size, {}; copy the tensor first",
                 begin, element_bytes);
+  }
+  if (begin % elements.type.alignment_bytes != 0) {
+    fail<Error>(origin, "the first element is at {:#x}, but its type is aligned to {}", begin,
+                elements.type.alignment_bytes);
   }
   layout.offset = begin / element_bytes;
   return {region_of(layout, layout.shape, 0), element_bytes, static_cast<std::uintptr_t>(begin),
@@ -94,7 +100,7 @@ Handle adopt(const ForeignElements& elements, Device device, ForeignStream produ
   const Origin origin{operation, site};
   check_may_queue(origin);
   Engine& engine = device.engine();
-  const bool ordered = needs_handshake(engine, producer, origin);
+  const bool ordered = engine.needs_handshake(producer, origin);
   const Shape shape = checked_shape(elements, origin);
   if (shape.size() == 0) {
     Handle empty = new_array(engine, elements.type, shape);
@@ -103,9 +109,11 @@ Handle adopt(const ForeignElements& elements, Device device, ForeignStream produ
   }
   Handle array = checked_layout(elements, shape, origin);
   const Footprint footprint = checked_footprint(elements, array, origin);
-  const std::uintptr_t base = footprint.begin - footprint.begin % block_alignment_bytes;
+  // Elements of other sizes are never loaded as vectors.
+  const std::uintptr_t base =
+      footprint.begin - (std::has_single_bit(footprint.element_bytes) ? footprint.begin % block_alignment_bytes : 0);
   auto block = std::make_unique<Block>(Block{reinterpret_cast<std::byte*>(base), footprint.end - base});
-  if (ordered) handshake(engine, origin, [&](Lanes& lanes) { block->writes.add(lanes.mark_stream(producer)); });
+  if (ordered) engine.with_lanes(origin, [&](Lanes& lanes) { block->writes.add(lanes.mark_stream(producer)); });
 
   array.offset = (footprint.begin - base) / footprint.element_bytes;
   array.storage = Ref<Counted>(new Storage(engine, elements.type, block->size_bytes / footprint.element_bytes));
@@ -113,6 +121,7 @@ Handle adopt(const ForeignElements& elements, Device device, ForeignStream produ
   storage.foreign = true;
   storage.device->adopt(std::move(block));
   storage.lease = take_lease(*storage.device, footprint, std::move(give_back), origin);
+  storage.exposure = engine.outside().expose(*storage.device);
   return array;
 }
 

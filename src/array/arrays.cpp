@@ -1,8 +1,10 @@
 #include "array/arrays.hpp"
 
 #include <cstring>
+#include <rill/detail/scope.hpp>
 
 #include "runtime/process.hpp"
+#include "runtime/stream_state.hpp"
 
 namespace rill::detail {
 
@@ -65,7 +67,8 @@ Handle make_array(ElementType type, const Shape& shape, const void* data, std::s
   }
   Buffer& first = storage.host ? *storage.host : *storage.device;
   std::memcpy(engine.reserve(first, true, origin), data, first.size_bytes());
-  return array;
+  // Each launch of a graph starts from these values again.
+  return current_scope().recording != nullptr ? clone(array, site) : array;
 }
 
 Device device_of(const Handle& array) { return array.storage ? Device(Storage::of(array)->engine) : default_device(); }
@@ -115,6 +118,11 @@ Engine& common_engine(std::initializer_list<const Handle*> arrays, const Origin&
   CommonDevice device(origin);
   for (const Handle* array : arrays) device.add(Storage::of(*array));
   return device.engine();
+}
+
+Engine& CommonDevice::ambient() {
+  const StreamState* stream = current_scope().stream;
+  return stream != nullptr ? stream->engine : default_device().engine();
 }
 
 void CommonDevice::refuse(const Engine& other) const {

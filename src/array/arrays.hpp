@@ -53,10 +53,11 @@ class CommonDevice {
     engine_ = &storage->engine;
   }
 
-  /// The default device if there were no arrays.
-  Engine& engine() const { return engine_ != nullptr ? *engine_ : default_device().engine(); }
+  /// If there were no arrays, that of the scope's stream, or else the default.
+  Engine& engine() const { return engine_ != nullptr ? *engine_ : ambient(); }
 
  private:
+  static Engine& ambient();
   [[noreturn]] void refuse(const Engine& other) const;
 
   const Origin& origin_;

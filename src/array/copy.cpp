@@ -10,7 +10,7 @@ namespace rill::detail {
 void record_copy(Recorder& recorder, const Handle& from, const Handle& to) {
   const Storage& source = *Storage::of(from);
   Storage& target = *Storage::of(to);
-  if (source.host && &source != &target && from.shape == to.shape) {
+  if (source.host && !recorder.recording() && &source != &target && from.shape == to.shape) {
     const Region from_region = region_of(from);
     const Region to_region = region_of(to);
     if (from_region.contiguous() && to_region.contiguous()) {

@@ -1,10 +1,11 @@
 // Lending an array to another library, where it is on its device.
 
+#include <rill/detail/exchange.hpp>
+#include <rill/foreign.hpp>
 #include <thread>
 
-#include "array/exchange.hpp"
-#include "array/loan_task.hpp"
 #include "base/fork.hpp"
+#include "runtime/loan_task.hpp"
 #include "runtime/process.hpp"
 #include "runtime/recorder.hpp"
 
@@ -31,7 +32,7 @@ class DeviceLoan {
   /// Returns the address of the storage.
   std::byte* open(const Region& region) {
     Engine& engine = storage_->engine;
-    const bool ordered = needs_handshake(engine, consumer_, origin_);
+    const bool ordered = engine.needs_handshake(consumer_, origin_);
     const auto task = std::make_shared<LoanTask>(origin_);
     Recorder recorder(engine, origin_);
     recorder.check(*storage_, mode_);
@@ -48,7 +49,7 @@ class DeviceLoan {
     task->release(nullptr);
     start_ready_tasks();
     task->check();
-    if (ordered) handshake(engine, origin_, [&](Lanes& lanes) { lanes.hold_stream(consumer_, claim.uses); });
+    if (ordered) engine.with_lanes(origin_, [&](Lanes& lanes) { lanes.hold_stream(consumer_, claim.uses); });
     consumer_waits_ = ordered;
     return claim.address;
   }
@@ -60,7 +61,7 @@ class DeviceLoan {
     const bool unnamed = consumer_ == ForeignStream::per_thread() && std::this_thread::get_id() != thread_;
     Buffer& buffer = *storage_->device;
     try {
-      handshake(buffer.engine, origin_, [&](Lanes& lanes) {
+      buffer.engine.with_lanes(origin_, [&](Lanes& lanes) {
         Points& uses = mode_ == Mode::read ? buffer.block()->reads : buffer.block()->writes;
         uses.add(lanes.mark_stream(unnamed ? ForeignStream() : consumer_));
       });
@@ -81,10 +82,27 @@ class DeviceLoan {
 
 }  // namespace
 
+void* expose(const Handle& array, CallSite site) {
+  const Origin origin{"address_of", site};
+  check_may_queue(origin);
+  if (array.shape.size() == 0) return nullptr;
+  Storage& storage = *Storage::of(array);
+  std::byte* address = storage.engine.reserve(*storage.device, false, origin);
+  Recorder recorder(storage.engine, origin, {});
+  if (!storage.foreign) {
+    recorder.check(storage, Mode::update);
+    recorder.move_to_device(storage, true);
+    storage.foreign = true;
+    storage.exposure = storage.engine.outside().expose(*storage.device);
+  }
+  recorder.commit();
+  return address + array.offset * storage.type.size_bytes;
+}
+
 LentElements lend_on_device(const Handle& array, Mode mode, ForeignStream consumer, const char* operation,
                             CallSite site) {
   const Origin origin{operation, site};
-  check_may_queue(origin);
+  check_may_wait(origin);
   if (array.shape.size() == 0) return {};
   Storage& storage = *Storage::of(array);
   auto loan = std::make_shared<DeviceLoan>(storage, mode, consumer, origin);

@@ -40,7 +40,16 @@ Handle check_either(const Handle& indices, bool is_signed, std::int64_t extent, 
   return (is_signed ? check_bounds<Signed> : check_bounds<std::make_unsigned_t<Signed>>)(indices, extent, origin);
 }
 
+Handle check_any(const Handle& indices, NumberType type, std::int64_t extent, const Origin& origin) {
+  return type.size_bytes == 1   ? check_either<std::int8_t>(indices, type.is_signed, extent, origin)
+         : type.size_bytes == 2 ? check_either<std::int16_t>(indices, type.is_signed, extent, origin)
+         : type.size_bytes == 4 ? check_either<std::int32_t>(indices, type.is_signed, extent, origin)
+                                : check_either<std::int64_t>(indices, type.is_signed, extent, origin);
+}
+
 Handle token_for(const Handle& indices, NumberType type, std::int64_t extent, const Origin& origin) {
+  // The list may be another at each launch of a graph.
+  if (current_scope().recording != nullptr) return check_any(indices, type, extent, origin);
   Storage& storage = *Storage::of(indices);
   const Region region = region_of(indices);
   std::unique_lock lock(storage.engine.window().mutex());
@@ -56,10 +65,7 @@ Handle token_for(const Handle& indices, NumberType type, std::int64_t extent, co
   lock.lock();
   storage.index_check = pending;
   lock.unlock();
-  Handle check = type.size_bytes == 1   ? check_either<std::int8_t>(indices, type.is_signed, extent, origin)
-                 : type.size_bytes == 2 ? check_either<std::int16_t>(indices, type.is_signed, extent, origin)
-                 : type.size_bytes == 4 ? check_either<std::int32_t>(indices, type.is_signed, extent, origin)
-                                        : check_either<std::int64_t>(indices, type.is_signed, extent, origin);
+  Handle check = check_any(indices, type, extent, origin);
   lock.lock();
   if (storage.index_check == pending && !storage.foreign) {
     storage.index_check = std::make_shared<const IndexCheck>(IndexCheck{region, extent, check});

@@ -37,6 +37,7 @@ void HostAccess::relock() {
   for (const Entry& entry : arrays_) {
     if (entry.array.shape.size() > 0) engines.push_back(&Storage::of(entry.array)->engine);
   }
+  if (const StreamState* stream = current_scope().stream) engines.push_back(&stream->engine);
   // All threads take the mutexes in one order.
   std::sort(engines.begin(), engines.end(), std::less());
   engines.erase(std::unique(engines.begin(), engines.end()), engines.end());
@@ -128,7 +129,12 @@ HostAccess::Placed HostAccess::stage(Entry& entry, HostTask& task) {
   return placed;
 }
 
-void HostAccess::post(const std::shared_ptr<HostTask>& task) {
+void HostAccess::put_on_stream(HostTask& task) {
+  for (Recorder& recorder : recorders_) recorder.put_on_stream(task);
+}
+
+void HostAccess::post(const std::shared_ptr<HostTask>& task, bool behind) {
+  if (behind && recorders_.size() == 1 && !task->writes()) return recorders_.front().post_behind(task);
   for (Recorder& recorder : recorders_) recorder.post(task);
 }
 

@@ -38,13 +38,17 @@ class HostAccess {
   void lock();
   /// Appends what the task needs, and gives it its claims. Returns the arrays' places, in the order of add().
   std::vector<Placed> place(HostTask& task);
-  void post(const std::shared_ptr<HostTask>& task);
+  /// Orders the task on the scope's stream.
+  void put_on_stream(HostTask& task);
+  /// `behind` lets the open batch stay open, if the task writes nothing.
+  void post(const std::shared_ptr<HostTask>& task, bool behind = false);
   /// Appends the copies back, to follow the task. The windows may have been released and locked again since place().
   void write_back();
   void commit();
 
   /// Locks the windows with no check.
   void relock();
+  const Origin& origin() const noexcept { return origin_; }
   std::size_t staged_bytes() const noexcept { return staged_bytes_; }
 
  private:

@@ -10,7 +10,8 @@ KernelInstance& KernelInstance::operator=(const KernelInstance& other) noexcept 
   text_ = other.text_;
   spelling_ = other.spelling_;
   options_ = other.options_;
-  function_ = nullptr;
+  stream_ = other.stream_;
+  function_ = other.function_.load();
   return *this;
 }
 
@@ -19,7 +20,15 @@ KernelInstance KernelInstance::with(KernelOptions options, CallSite site) const 
     fail<SettingError>({text_->name, site}, "block_size is {}, but it takes a multiple of 32 up to 1024, or 0",
                        options.block_size);
   }
-  return {text_, spelling_, options};
+  KernelInstance result(text_, spelling_, options);
+  result.stream_ = stream_;
+  return result;
+}
+
+KernelInstance KernelInstance::on(const Stream& stream) const {
+  KernelInstance result = *this;
+  result.stream_ = Ref<Counted>(&stream.state());
+  return result;
 }
 
 const Function& KernelInstance::define(std::span<const Parameter> parameters, const Argument* arguments,
@@ -39,12 +48,14 @@ const Function& KernelInstance::define(std::span<const Parameter> parameters, co
 
 void KernelInstance::call_map(std::span<const Parameter> parameters, const Argument* arguments, CallSite site) const {
   const Function& called = function(parameters, arguments, 0);
+  const StreamChoice choice(stream_);
   detail::call_map(called, arguments, {called.name.c_str(), site});
 }
 
 void KernelInstance::call_index(RangeArgument range, std::span<const Parameter> parameters, const Argument* arguments,
                                 CallSite site) const {
   const Function& called = function(parameters, arguments, range.shape.rank());
+  const StreamChoice choice(stream_);
   IndexCall(called, range, arguments, {called.name.c_str(), site}).queue();
 }
 
@@ -52,6 +63,7 @@ Handle KernelInstance::reduce_index(Reducer reducer, NumberType result, RangeArg
                                     std::span<const Parameter> parameters, const Argument* arguments,
                                     CallSite site) const {
   const Function& called = function(parameters, arguments, range.shape.rank());
+  const StreamChoice choice(stream_);
   return detail::reduce_index(called, reducer, result, range, arguments, {called.name.c_str(), site});
 }
 

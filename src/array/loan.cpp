@@ -4,11 +4,11 @@
 #include <rill/detail/elements.hpp>
 
 #include "array/host_access.hpp"
-#include "array/loan_task.hpp"
 #include "array/raw_view.hpp"
 #include "base/fork.hpp"
 #include "runtime/activity.hpp"
-#include "runtime/future_state.hpp"
+#include "runtime/loan_task.hpp"
+#include "runtime/process.hpp"
 
 namespace rill::detail {
 namespace {
@@ -19,6 +19,7 @@ class Loan {
   /// While a loan is `open`, the program's own code runs, and its conflicting calls throw.
   Loan(const Handle& array, Mode mode, bool open, const Origin& origin)
       : access_(origin, false), task_(std::make_shared<LoanTask>(origin)), mode_(mode) {
+    check_may_wait(origin);
     access_.add(array, mode);
     access_.lock();
     placed_ = access_.place(*task_).front();
@@ -36,6 +37,7 @@ class Loan {
     task_->release(nullptr);
     start_ready_tasks();
     if (!lent_) return;
+    const ScopeGuard plain({});
     access_.relock();
     lent_->set_lent(mode_, false);
     if (!task_->failed()) access_.write_back();
@@ -58,30 +60,9 @@ class Loan {
   Ref<Storage> lent_;
 };
 
-class ReadyTask final : public HostTask {
- public:
-  using HostTask::HostTask;
-
-  std::optional<Ticket> ticket{std::in_place, 1};
-  std::weak_ptr<FutureState> future;
-
- private:
-  void start() override {
-    const auto end = [self = std::static_pointer_cast<ReadyTask>(shared_from_this())](const FailurePtr& failure) {
-      self->release(nullptr);
-      if (const auto state = self->future.lock()) state->complete(nullptr, failure);
-      self->ticket.reset();
-    };
-    if (const FailurePtr failure = acquire()) return end(failure);
-    finish();  // It has its points, so later writes need not wait for it.
-    watch_devices(end);
-  }
-};
-
 }  // namespace
 
-void read(const Handle& array, void (*take)(void*, const void*, std::int64_t), void* context, const char* operation,
-          CallSite site) {
+void read(const Handle& array, TakeRun take, void* context, const char* operation, CallSite site) {
   const Loan loan(array, Mode::read, false, {operation, site});
   const std::byte* first = loan.address();
   if (first == nullptr) return;
@@ -112,27 +93,6 @@ std::shared_ptr<void> open_on_host(const Handle& array, const FoundView& view, C
   auto loan = std::make_shared<Loan>(array, view.mode, true, origin);
   RawView(view.address, view.rank).describe(loan->placed().layout, reinterpret_cast<std::uintptr_t>(loan->address()));
   return loan;
-}
-
-std::shared_ptr<FutureState> when_written(const Handle& array, CallSite site) {
-  const Origin origin{"ready", site};
-  if (array.shape.size() == 0) {
-    auto future = std::make_shared<FutureState>();
-    future->complete(nullptr, nullptr);
-    return future;
-  }
-  const Storage& storage = *Storage::of(array);
-  Recorder recorder(storage.engine, origin);
-  recorder.check(storage, Mode::read);
-  const auto task = std::make_shared<ReadyTask>(origin);
-  auto future = std::make_shared<FutureState>(task->ticket->number());
-  task->future = future;
-  task->add_claim(storage.host ? *storage.host : *storage.device,
-                  region_of(array, array.shape, storage.size, array.part), Mode::read);
-  recorder.post(task);
-  task->unblock();
-  recorder.commit();
-  return future;
 }
 
 }  // namespace rill::detail

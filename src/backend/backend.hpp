@@ -1,8 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <boost/container/small_vector.hpp>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <rill/device.hpp>
 #include <rill/foreign_stream.hpp>
@@ -11,13 +13,20 @@
 
 #include "base/batch.hpp"
 #include "compile/generate.hpp"
+#include "compile/native_source.hpp"
 
 namespace rill::detail {
 
-inline constexpr int max_lanes = 16;
+inline constexpr int max_lanes = 32;
 /// These lanes run nothing and only wait for foreign streams, so that those hold up no work but what needs them.
 inline constexpr int first_foreign_lane = 11;
 inline constexpr int foreign_lanes = 4;
+/// By Priority: where the lanes of named streams begin, and after those where they end. Streams share them in turn.
+inline constexpr std::array<int, 4> named_lanes{16, 24, 28, 31};
+
+constexpr Priority priority_of(int lane) {
+  return lane >= named_lanes[2] ? Priority::highest : lane >= named_lanes[1] ? Priority::high : Priority::normal;
+}
 
 /// The moment at which a lane passes its `count`-th mark.
 struct Point {
@@ -74,6 +83,24 @@ struct Command {
   const Code* code;
   std::uint32_t first_byte;
   std::uint32_t size_bytes;
+  Priority priority = Priority::normal;  ///< In a graph.
+};
+
+/// Queues a library's work on the stream or, on a device that has no streams, does it. Its first argument is a 1 in
+/// 64 bits, as the amount of work.
+using LibraryCall = std::function<void(ForeignStream stream, const std::byte* arguments)>;
+
+/// A native kernel, loaded on one device. Its arguments are a NativeGrid, and then its parameters, each padded.
+struct NativeCode {
+  std::shared_ptr<const Code> code;  ///< Null if the name is not a kernel's.
+  std::string name;
+  std::vector<std::uint64_t> signature;  ///< As native_type.hpp spells it.
+  NativeLimits limits;
+};
+
+struct NativeModule {
+  std::vector<NativeCode> kernels;  ///< Those that were asked for.
+  std::vector<std::string> listed;  ///< All that the source has, less templates.
 };
 
 struct GraphSpec {
@@ -88,9 +115,9 @@ struct GraphSpec {
 };
 
 /// Commands that a back end has prepared to run as one. It may be destroyed while it runs.
-class Graph {
+class Executable {
  public:
-  virtual ~Graph() = default;
+  virtual ~Executable() = default;
 };
 
 struct BackendTraits {
@@ -102,6 +129,7 @@ struct BackendTraits {
   bool own_memory = false;           ///< Otherwise the host can use device memory.
   bool foreign_streams = false;      ///< Whether other libraries queue work for this device on streams of their own.
   bool reaches_host_memory = false;  ///< Its kernels can use the host space in place.
+  bool captures = false;             ///< A LibraryCall only queues work, and may fail without harm to the device.
   Baking baking = Baking::never;
   double bytes_per_second = 0;  ///< Roughly, to weigh a compile against the traffic that it saves.
 };
@@ -129,6 +157,18 @@ class Backend {
   /// Throws CompileError.
   virtual std::unique_ptr<Code> compile(const KernelSource& source) = 0;
 
+  /// Throws CompileError, also if one of the names is not declared.
+  virtual NativeModule build(const NativeSource& /*source*/, const std::vector<std::string>& /*names*/) {
+    throw CompileError("this device takes no native kernels");
+  }
+  /// A kernel that is compiled into the program. `find` gives the driver's handle of it.
+  virtual NativeCode adopt(const std::function<void*()>& /*find*/, std::span<const std::uint64_t> /*signature*/) {
+    throw DeviceError("a kernel that nvcc built needs its arrays on a cuda device");
+  }
+  virtual std::unique_ptr<Code> wrap(LibraryCall /*call*/) { throw DeviceError("this device calls no libraries"); }
+  /// Takes a Gemm. Throws DeviceError if the machine has no such library.
+  virtual LibraryCall gemm() { throw DeviceError("this device has no matrix product"); }
+
   virtual void run(int lane, const Command& command, const std::byte* arguments) = 0;
   /// Holds the lane until a point that has been marked.
   virtual void wait(int lane, Point point) = 0;
@@ -144,10 +184,15 @@ class Backend {
   /// Holds the stream until a point that has been marked.
   virtual void hold_stream(ForeignStream /*stream*/, Point /*point*/) {}
 
+  /// A stream for other libraries, which lasts until the process ends.
+  virtual ForeignStream make_stream(Priority /*priority*/) { return ForeignStream::none(); }
+  /// Calls `action` with this device as the thread's current one, for other libraries.
+  virtual void as_current(const std::function<void()>& action) { action(); }
+
   /// Only if the traits say that it bakes.
-  virtual std::unique_ptr<Graph> bake(const GraphSpec& /*spec*/) { return nullptr; }
+  virtual std::unique_ptr<Executable> bake(const GraphSpec& /*spec*/) { return nullptr; }
   /// Runs the graph with these arguments, which are laid out as those it was baked with.
-  virtual void replay(int /*lane*/, Graph& /*graph*/, const Bytes& /*arguments*/) {}
+  virtual void replay(int /*lane*/, Executable& /*graph*/, const Bytes& /*arguments*/) {}
 
  private:
   DeviceInfo info_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -31,6 +32,11 @@ Discovery discover_cuda();
 std::unique_ptr<Backend> open_cuda(int index);
 std::unique_ptr<Backend> open_cpu(int index);
 std::unique_ptr<Backend> open_sim(int index);
+
+/// Gives the driver's status once some foreign work has ended.
+using Probe = std::function<std::optional<int>()>;
+/// For a CUevent, or for what is on a CUstream now. Throws DeviceError if there is no driver.
+Probe probe_cuda(void* handle, bool is_event);
 
 /// Whether the kernel has a driver for an NVIDIA GPU that this process can see.
 bool has_nvidia_gpu();

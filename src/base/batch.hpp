@@ -17,7 +17,7 @@
 
 namespace rill::detail {
 
-enum class OpKind : std::uint8_t { index, map, upload, download };
+enum class OpKind : std::uint8_t { index, map, native, upload, download };
 
 constexpr bool is_transfer(OpKind kind) { return kind == OpKind::upload || kind == OpKind::download; }
 
@@ -30,6 +30,9 @@ struct Transfer {
 
 /// An Op's use of a buffer.
 struct Access {
+  /// The offset of an access that only orders the Op: its arguments do not hold the buffer's address.
+  static constexpr std::uint32_t no_pointer = (1 << 24) - 1;
+
   std::uint32_t slot;
   std::uint32_t region;  ///< 0 is the whole buffer.
   /// Of the pointer among the argument bytes. Until the buffer has an address, the pointer holds a byte offset.
@@ -46,6 +49,7 @@ struct OpTraits {
   bool unit_strides = false;  ///< Every view of an index kernel is contiguous along its last axis.
   bool wide = false;          ///< Its indices need 64 bits.
   bool mirrors = false;       ///< It only moves a storage between buffers, and so moves failures' marks as they are.
+  std::uint8_t lane = 0;      ///< That of its named stream, or 0.
 };
 
 /// Fewer indices or elements than this do not fill a GPU.
@@ -59,7 +63,6 @@ struct Op {
   std::uint32_t size_bytes;
   std::uint16_t domain;  ///< Of a map or a reduction.
   OpTraits traits;
-  std::uint8_t unused = 0;
 };
 
 /// What a map or a reduction runs over. A reduction sees the indices as (outer, length, inner), and leaves

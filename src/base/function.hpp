@@ -1,11 +1,16 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <rill/detail/kernel_call.hpp>
 #include <string>
 #include <vector>
 
+#include "base/native.hpp"
+
 namespace rill::detail {
+
+class Code;
 
 /// The most that a kernel's arguments may take, which is what every CUDA device accepts.
 inline constexpr std::uint32_t max_argument_bytes = 4096;
@@ -54,6 +59,11 @@ struct Function {
   std::string shared;      ///< The RILL_SHARED blocks that it sees. Functions that see the same have the same text.
   std::string definition;  ///< Defines `symbol`, a struct with the static member function `body`.
   std::string symbol;
+
+  /// Set if it is not Rill's to compile, and serves one device: a native kernel, or a call of a library.
+  std::shared_ptr<const Code> code;
+  NativeLimits limits;
+  bool calls_library = false;
 };
 
 /// An extent, with what divides by it quickly: for n below 2^31, n / extent is (n * multiplier / 2^32 + n) >> shift.

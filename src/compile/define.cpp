@@ -35,15 +35,6 @@ std::string scope_of(const SourceText& source) {
   return type.substr(0, type.rfind("::"));
 }
 
-std::string line_directive(CallSite site) {
-  std::string path;
-  for (const char c : std::string_view(site.file)) {
-    if (c == '"' || c == '\\') path += '\\';
-    path += c == '\n' || c == '\r' ? ' ' : c;
-  }
-  return fmt::format("#line {} \"{}\"\n", site.line, path);
-}
-
 /// The names in a parameter list. A name is the last identifier of its parameter.
 std::vector<std::string> parameter_names(std::string_view list) {
   std::vector<std::string> names(1);
@@ -86,6 +77,15 @@ void lay_out(Function& function, std::string_view list, std::span<const Paramete
 }
 
 }  // namespace
+
+std::string line_directive(CallSite site) {
+  std::string path;
+  for (const char c : std::string_view(site.file)) {
+    if (c == '"' || c == '\\') path += '\\';
+    path += c == '\n' || c == '\r' ? ' ' : c;
+  }
+  return fmt::format("#line {} \"{}\"\n", site.line, path);
+}
 
 Function define_function(const KernelText& text, const char* spelling, KernelOptions options, int index_rank,
                          std::span<const Parameter> parameters, const Argument* arguments) {

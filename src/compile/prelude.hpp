@@ -9,5 +9,9 @@ extern const std::string_view common;
 extern const std::string_view maths;
 extern const std::string_view cpu;
 extern const std::string_view cuda;
+// For users' own sources.
+extern const std::string_view native_type;
+extern const std::string_view native_cpu;
+extern const std::string_view native_std;
 
 }  // namespace rill::detail::prelude

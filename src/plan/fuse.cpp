@@ -87,6 +87,7 @@ class Fusion {
   struct Open {
     std::int64_t count;
     KernelOptions options;
+    std::uint8_t lane;
     std::uint32_t group;
   };
 
@@ -96,9 +97,11 @@ class Fusion {
 
   std::uint32_t& open_group_like(const Op& op) {
     const std::int64_t count = batch_.domain_of(op)->count;
-    const auto found = std::ranges::find_if(
-        open_, [&](const Open& open) { return open.count == count && open.options == op.function->options; });
-    return found != open_.end() ? found->group : open_.emplace_back(Open{count, op.function->options, none}).group;
+    const auto found = std::ranges::find_if(open_, [&](const Open& open) {
+      return open.count == count && open.options == op.function->options && open.lane == op.traits.lane;
+    });
+    return found != open_.end() ? found->group
+                                : open_.emplace_back(Open{count, op.function->options, op.traits.lane, none}).group;
   }
 
   bool try_to_join(Group& group, const Op& op) {
@@ -122,7 +125,7 @@ class Fusion {
       const bool known = std::ranges::any_of(group.operands, [&](const Access* other) {
         return other->slot == access.slot && same_elements(batch_.regions[other->region], region);
       });
-      if (known) continue;
+      if (known || access.offset == Access::no_pointer) continue;
       group.operands.push_back(&access);
       group.cost.argument_bytes += operand_bytes(region.rank) - sizeof(void*);
       group.cost.operands_in_memory += access.reads() || batch_.dead[access.slot] == 0 ? 1 : 0;

@@ -18,6 +18,19 @@ std::uint16_t pass_through(LaunchBuilder& launch, const Op& op) {
   return base;
 }
 
+void add_order_only_accesses(LaunchBuilder& launch) {
+  for (const std::uint32_t op : launch.ops()) {
+    for (const Access& access : launch.batch().accesses_of(launch.batch().ops[op])) {
+      if (access.offset == Access::no_pointer) launch.access(access);
+    }
+  }
+}
+
+KernelSpec lower_native(LaunchBuilder& launch, const Op& op) {
+  pass_through(launch, op);
+  return {.steps = {op.function}};
+}
+
 KernelSpec lower_index_kernel(LaunchBuilder& launch, const Op& op, bool gpu) {
   using From = KernelSpec::Input::From;
   KernelSpec spec;
@@ -81,7 +94,8 @@ Plan lower(const Batch& batch, Groups groups, const PlanOptions& options) {
                              .first_op = begin,
                              .op_count = end - begin,
                              .kind = first.traits.kind,
-                             .heavy = first.traits.heavy});
+                             .heavy = first.traits.heavy,
+                             .lane = options.lanes > 1 ? first.traits.lane : std::uint8_t{0}});
     begin = end;
     LaunchBuilder launch(plan, batch);
     for (const std::uint32_t op : launch.ops()) {
@@ -91,12 +105,14 @@ Plan lower(const Batch& batch, Groups groups, const PlanOptions& options) {
       }
     }
 
+    add_order_only_accesses(launch);
     if (is_transfer(first.traits.kind)) {
       pass_through(launch, first);
       continue;
     }
-    KernelSpec spec = first.traits.kind == OpKind::map ? lower_maps(launch, read_later, options.vector_bytes)
-                                                       : lower_index_kernel(launch, first, options.vector_bytes > 0);
+    KernelSpec spec = first.traits.kind == OpKind::native ? lower_native(launch, first)
+                      : first.traits.kind == OpKind::map  ? lower_maps(launch, read_later, options.vector_bytes)
+                                                          : lower_index_kernel(launch, first, options.vector_bytes > 0);
     spec.form.size_bytes = launch.offset();
     const auto [known, added] = kernels.try_emplace(spec, kernels.size());
     if (added) plan.kernels.push_back(std::move(spec));

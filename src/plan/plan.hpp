@@ -32,7 +32,7 @@ struct Launch {
   std::uint32_t edge_count = 0;
   OpKind kind;
   bool heavy;
-  std::uint8_t lane = 0;  ///< Counted within the Plan; the executor chooses the device's lane.
+  std::uint8_t lane = 0;  ///< Below PlanOptions::lanes it counts within the Plan; from there on it is the device's.
   bool signals = false;   ///< Another lane waits for it.
 };
 

@@ -28,7 +28,9 @@ void walk_reduction(LaunchBuilder& launch, KernelSpec& spec, const Op& op, bool 
   spec.form.walk = rows ? KernelSpec::Walk::rows : KernelSpec::Walk::columns;
   spec.form.walk_offset = launch.offset();
 
-  Access result = launch.batch().accesses_of(op).back();
+  Access result = *std::ranges::find_if(launch.batch().accesses_of(op), [&](const Access& access) {
+    return access.offset == op.function->result_offset();
+  });
   result.offset = launch.offset();
   launch.access(result);
   launch.constant(std::array{std::int64_t{0}, results, domain.length * domain.inner, domain.chunk});

@@ -7,6 +7,7 @@
 #include <set>
 #include <thread>
 
+#include "runtime/fibers.hpp"
 #include "runtime/watch.hpp"
 
 namespace rill::detail {
@@ -79,21 +80,26 @@ bool spin_until(const std::function<bool()>& done) {
   const auto start = std::chrono::steady_clock::now();
   while (!done()) {
     const auto waited = std::chrono::steady_clock::now() - start;
-    if (waited > 200us) return false;
+    if (waited > spin_time) return false;
     if (waited > 4us) std::this_thread::yield();  // What it waits for may need this core.
   }
   return true;
 }
 
-void wait_until(const std::function<bool()>& done) {
-  if (spin_until([&] { return done() || (poll_watches(), done()); })) return;
+bool wait_until(const std::function<bool()>& done, Deadline deadline) {
+  if (fiber_hooks() != nullptr) return done() || wait_as_fiber(done, deadline, nullptr);
+  const auto late = [&] { return deadline != Deadline::max() && Deadline::clock::now() >= deadline; };
+  bool ended = false;
+  if (spin_until([&] { return (ended = done() || (poll_watches(), done())) || late(); })) return ended;
   std::unique_lock lock(shared().sleep_mutex);
   ++sleepers;
-  shared().changed.wait(lock, done);
+  ended = shared().changed.wait_until(lock, deadline, done);
   --sleepers;
+  return ended;
 }
 
 void wake_waiters() {
+  wake_fibers();
   if (sleepers == 0) return;
   const std::lock_guard lock(shared().sleep_mutex);
   shared().changed.notify_all();

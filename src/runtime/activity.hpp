@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <rill/detail/fiber_hooks.hpp>
 #include <utility>
 
 namespace rill::detail {
@@ -48,11 +49,15 @@ class Ticket {
   std::int64_t weight_;
 };
 
-/// Spins briefly, polling the devices, and then sleeps. Whatever makes `done` true calls wake_waiters() afterwards.
-void wait_until(const std::function<bool()>& done);
+/// Spins briefly, polling the devices, and then sleeps; on a thread with fibers, only the fiber does. Whatever makes
+/// `done` true calls wake_waiters() afterwards. Returns its last answer.
+bool wait_until(const std::function<bool()>& done, Deadline deadline = Deadline::max());
 void wake_waiters();
 
-/// Tests `done` for as long as a sleep and a wake would take a few times over. Returns its last answer.
+/// As long as a sleep and a wake would take a few times over.
+inline constexpr std::chrono::microseconds spin_time{200};
+
+/// Tests `done` for up to `spin_time`. Returns its last answer.
 bool spin_until(const std::function<bool()>& done);
 
 }  // namespace rill::detail

@@ -25,18 +25,18 @@ BakedGraphs::Instance* BakedGraphs::choose(std::uint64_t key) {
   return chosen;
 }
 
-void BakedGraphs::bake(Backend& backend, GraphSpec spec, std::uint64_t key) {
+void BakedGraphs::bake(Backend& backend, GraphSpec spec, std::uint64_t key, bool at_once) {
   instances_.push_back(std::make_shared<Instance>());
   instances_.back()->key = key;
   auto job = [&backend, spec = std::move(spec), instance = instances_.back()] {
     try {
       instance->graph = backend.bake(spec);
       instance->ready = true;
-    } catch (const std::exception&) {
+    } catch (...) {
       return;  // Without a graph, the Plan is issued launch by launch.
     }
   };
-  if (backend.traits().baking == BackendTraits::Baking::at_once) return job();
+  if (at_once) return job();
   Workers::builders().post(std::move(job));
 }
 

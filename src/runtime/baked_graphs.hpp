@@ -14,7 +14,7 @@ namespace rill::detail {
 class BakedGraphs {
  public:
   struct Instance {
-    std::unique_ptr<Graph> graph;  ///< Set before `ready`.
+    std::unique_ptr<Executable> graph;  ///< Set before `ready`.
     std::atomic<bool> ready{false};
     std::uint64_t key = 0;
     std::uint64_t last_used = 0;
@@ -26,7 +26,7 @@ class BakedGraphs {
 
   /// Whether this run, with the key last given to choose(), should be baked.
   bool wants_another() const noexcept { return wanted_; }
-  void bake(Backend& backend, GraphSpec spec, std::uint64_t key);
+  void bake(Backend& backend, GraphSpec spec, std::uint64_t key, bool at_once);
 
  private:
   static constexpr std::size_t most_instances = 4;

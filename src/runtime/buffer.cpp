@@ -10,6 +10,7 @@ FailurePtr Buffer::failure_in(const Region& region) const {
 }
 
 void Buffer::mark(const Region& region, const FailurePtr& failure) {
+  if (is_token()) return;
   clear_marks_within(region);
   const auto implies = [&](const Mark& mark) { return mark.failure == failure && covers(mark.region, region); };
   if (std::ranges::none_of(marks_, implies)) marks_.push_back({region, failure});

@@ -33,6 +33,7 @@ class Buffer final : public Counted {
   // Guarded by the window's mutex.
   SlotMemo in_window;
   std::uint64_t last_op = 0;
+  std::uint64_t awaited_in = 0;  ///< The latest batch that a task which reads it is waiting behind.
 
   // The rest is guarded by the issue mutex.
   SlotMemo in_issue;
@@ -53,6 +54,9 @@ class Buffer final : public Counted {
   void unbind() noexcept {
     if (block_ && !adopted_) pool_.release(std::move(block_));
   }
+
+  /// A token has no elements and takes no marks. Ops access it only to be ordered.
+  bool is_token() const noexcept { return adopted_ && size_bytes_ == 0; }
 
   /// The failure that marks any of the region, or null.
   FailurePtr failure_in(const Region& region) const;

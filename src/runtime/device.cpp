@@ -9,6 +9,7 @@
 #include "base/fork.hpp"
 #include "base/settings.hpp"
 #include "runtime/engine.hpp"
+#include "runtime/future_state.hpp"
 #include "runtime/process.hpp"
 
 namespace rill {
@@ -49,6 +50,12 @@ class Catalogue {
   std::map<std::pair<const Provider*, int>, Engine*> engines_;
 };
 
+std::string known_kinds() {
+  std::vector<std::string_view> kinds;
+  for (const Provider& known : providers()) kinds.push_back(known.kind);
+  return fmt::format("{}", fmt::join(kinds, ", "));
+}
+
 /// `Unknown` is what to throw for a name that no machine has.
 template <class Unknown>
 Engine& find_engine(std::string_view name, std::string_view source) {
@@ -59,10 +66,7 @@ Engine& find_engine(std::string_view name, std::string_view source) {
   const auto [end, error] = std::from_chars(number.begin(), number.end(), index);
   const auto provider = std::ranges::find(providers(), kind, &Provider::kind);
   if (provider == providers().end() || error != std::errc() || end != number.end() || index < 0) {
-    std::vector<std::string_view> kinds;
-    for (const Provider& known : providers()) kinds.push_back(known.kind);
-    throw Unknown(
-        fmt::format("{} is '{}', but it takes one of {}, with :N for a number", source, name, fmt::join(kinds, ", ")));
+    throw Unknown(fmt::format("{} is '{}', but it takes one of {}, with :N for a number", source, name, known_kinds()));
   }
   const Discovery& found = catalogue.discovery(*provider);
   if (index >= found.count) {
@@ -111,6 +115,24 @@ std::vector<Device> devices() {
     }
   }
   return all;
+}
+
+Future<std::vector<Device>> find_devices(DeviceQuery query, CallSite site) {
+  const detail::Origin origin{"find_devices", site};
+  detail::refuse_in_forked_child();
+  if (!query.kind.empty() &&
+      std::ranges::find(detail::providers(), query.kind, &detail::Provider::kind) == detail::providers().end()) {
+    detail::fail<DeviceError>(origin, "the kind is '{}', but it takes one of {}", query.kind, detail::known_kinds());
+  }
+  return Future<std::vector<Device>>(detail::in_background(origin, [query = std::move(query)] {
+    auto found = std::make_shared<std::vector<Device>>(devices());
+    std::erase_if(*found, [&](const Device& device) {
+      return (!query.kind.empty() && device.kind() != query.kind) ||
+             std::pair(device.info().capability_major, device.info().capability_minor) <
+                 std::pair(query.capability_major, query.capability_minor);
+    });
+    return found;
+  }));
 }
 
 Device default_device() {

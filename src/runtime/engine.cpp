@@ -5,6 +5,7 @@
 #include "runtime/activity.hpp"
 #include "runtime/hold.hpp"
 #include "runtime/process.hpp"
+#include "runtime/watch.hpp"
 
 namespace rill::detail {
 
@@ -16,7 +17,23 @@ Engine::Engine(std::string name, std::string_view kind, std::unique_ptr<Backend>
       device_pool_(*backend_, lanes_, Space::device,
                    std::min(backend_->info().memory_bytes, settings().memory_limit_bytes.value_or(~0ULL)), name_),
       host_pool_(*backend_, lanes_, Space::host, host_memory_bytes(), "the host memory of " + name_),
-      executor_(*backend_, lanes_, device_pool_.limit_bytes()) {}
+      executor_(*backend_, lanes_, device_pool_.limit_bytes()),
+      outside_(make_token()) {}
+
+Ref<Buffer> Engine::make_token() {
+  Ref<Buffer> token = make_buffer(Space::device, 0);
+  token->adopt(std::make_unique<Block>());
+  return token;
+}
+
+bool Engine::needs_handshake(ForeignStream stream, const Origin& origin) const {
+  if (stream.number() < -1) {
+    fail<Error>(origin,
+                "the stream is {}, but it takes 1 or 2 for a default stream, -1 for none, or a stream's address",
+                stream.number());
+  }
+  return backend_->traits().foreign_streams && stream != ForeignStream::none();
+}
 
 std::byte* Engine::reserve(Buffer& buffer, bool idle, const Origin& origin) {
   Points uses;
@@ -39,7 +56,7 @@ std::byte* Engine::reserve(Buffer& buffer, bool idle, const Origin& origin) {
   } catch (const Error&) {
     std::rethrow_exception(with_origin(std::current_exception(), origin));
   }
-  lanes_.synchronize(uses);
+  wait_for_points(lanes_, uses);
   return address;
 }
 
@@ -74,7 +91,7 @@ Points Engine::issue(bool throttled) {
 void Engine::issue_and_throttle() {
   ++callers_;
   const std::unique_ptr<std::atomic<int>, void (*)(std::atomic<int>*)> leave(&callers_, [](auto* count) { --*count; });
-  lanes_.synchronize(issue(true));
+  wait_for_points(lanes_, issue(true));
   Ticket::throttle();
 }
 
@@ -90,7 +107,7 @@ Points Engine::last_marks() {
   return with_issue_lock([this] { return lanes_.last_marks(); });
 }
 
-void Engine::drain() { lanes_.synchronize(last_marks()); }
+void Engine::drain() { wait_for_points(lanes_, last_marks()); }
 
 bool Engine::tick() {
   constexpr int trickle_ticks = 5;
@@ -100,7 +117,35 @@ bool Engine::tick() {
   const bool same = std::exchange(last_tick_.batch, callers_ > 0 ? 0 : batch) == batch && callers_ == 0;
   last_tick_.age = same && batch != 0 ? last_tick_.age + 1 : 0;
   if (last_tick_.age > 0 && (!grew || (last_tick_.age >= trickle_ticks && lanes_.reached(last_marks())))) flush();
-  return grew || batch != 0;
+  constexpr unsigned ticks_between_looks = 16;
+  const bool watching = any_blocked_ && ++last_tick_.count % ticks_between_looks == 0 && look_for_a_fault();
+  return grew || batch != 0 || watching;
+}
+
+void Engine::note_blocked(const std::shared_ptr<HostTask>& task) {
+  if (blocked_.size() == blocked_.capacity()) {
+    std::erase_if(blocked_, [](const auto& old) { return old.expired(); });
+    blocked_.reserve(2 * blocked_.size());
+  }
+  blocked_.push_back(task);
+  any_blocked_ = true;
+  wake_background();
+}
+
+/// Nobody else asks the device while all its waiters are behind an outside event. Returns whether it is still working.
+bool Engine::look_for_a_fault() {
+  const bool idle = lanes_.reached(last_marks());
+  const FailurePtr fault = lanes_.fault();
+  std::vector<std::weak_ptr<HostTask>> abandoned;
+  with_issue_lock([&] {
+    if (fault) abandoned.swap(blocked_);
+    while (!blocked_.empty() && blocked_.back().expired()) blocked_.pop_back();
+    any_blocked_ = !blocked_.empty();
+  });
+  for (const auto& entry : abandoned) {
+    if (const auto task = entry.lock()) task->abandon(fault);
+  }
+  return !idle;
 }
 
 }  // namespace rill::detail

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "runtime/executor.hpp"
+#include "runtime/outside.hpp"
 #include "runtime/window.hpp"
 
 namespace rill::detail {
@@ -24,6 +25,7 @@ class Engine {
   Lanes& lanes() noexcept { return lanes_; }
   Window& window() noexcept { return window_; }
   Executor& executor() noexcept { return executor_; }
+  Outside& outside() noexcept { return outside_; }
   Pool& pool(Space space) noexcept {
     return space == Space::host && backend_->traits().own_memory ? host_pool_ : device_pool_;
   }
@@ -37,6 +39,20 @@ class Engine {
   Ref<Buffer> make_buffer(Space space, std::size_t size_bytes) {
     return Ref(new Buffer(*this, pool(space), size_bytes));
   }
+  Ref<Buffer> make_token();
+
+  /// Calls `action` with the lanes and the issue mutex held, and gives its errors their origin.
+  template <class Action>
+  void with_lanes(const Origin& origin, Action action) {
+    try {
+      with_issue_lock([&] { action(lanes_); });
+    } catch (const Error&) {
+      std::rethrow_exception(with_origin(std::current_exception(), origin));
+    }
+  }
+  /// Whether the device's work and the stream have to be ordered. Throws Error for a number that no stream has.
+  bool needs_handshake(ForeignStream stream, const Origin& origin) const;
+
   /// Gives a buffer its memory now, so that a lack of it is the caller's to hear of. Returns its address.
   /// If `idle`, the buffer is new, and the host may write to it at once.
   std::byte* reserve(Buffer& buffer, bool idle, const Origin& origin);
@@ -53,11 +69,15 @@ class Engine {
   /// For the background thread, at intervals: issues a batch that the program has stopped adding to, or that an idle
   /// device is waiting for. Returns whether the program is active.
   bool tick();
+  /// The task may wait long for others, and is to be told if the device is lost meanwhile. Call with the issue mutex
+  /// held.
+  void note_blocked(const std::shared_ptr<HostTask>& task);
 
  private:
   /// Returns what a caller should wait for, if it is one that may.
   Points issue(bool throttled);
   Points last_marks();
+  bool look_for_a_fault();
 
   const std::string name_;
   const std::string_view kind_;
@@ -68,6 +88,9 @@ class Engine {
   Window window_;
   std::mutex issue_mutex_;
   Executor executor_;
+  Outside outside_;
+  std::vector<std::weak_ptr<HostTask>> blocked_;  ///< Guarded by the issue mutex.
+  std::atomic<bool> any_blocked_{false};
   std::atomic<int> unthrottled_batches_{0};
   std::atomic<int> callers_{0};  ///< Threads in issue_and_throttle. Their silence does not mean that they have stopped.
 
@@ -75,6 +98,7 @@ class Engine {
     std::uint64_t ops = 0;
     std::uint64_t batch = 0;
     int age = 0;
+    unsigned count = 0;
   } last_tick_;
 };
 

@@ -44,7 +44,9 @@ std::vector<Task*> Executor::run_unmarked(Work& work) {
   if (std::vector<Task*> compiles = missing_kernels(cached); !compiles.empty()) return compiles;
 
   if (const auto stop = launcher_.launch(work, cached)) {
-    work = recover(work, cached, *stop);
+    // After a fault, the driver refuses every launch.
+    lanes_.reached(lanes_.last_marks());
+    work = lanes_.fault() ? Work() : recover(work, cached, *stop);
   } else {
     work.clear();
   }
@@ -83,7 +85,10 @@ Work Executor::recover(const Work& work, const CachedPlan& cached, const Launche
     FailurePtr failure = uncompiled ? kernel->failure : nullptr;
     if (!failure || failure->read()) failure = report_failure(with_origin(stop.error, origin), origin);
     if (uncompiled) kernel->failure = failure;
-    mark_outputs(work, work.batch.ops[left.front()], failure);
+    const Op& op = work.batch.ops[left.front()];
+    const auto marks = [&](const Access& access) { return access.writes() && !work.buffer_of(access).is_token(); };
+    if (std::ranges::none_of(work.batch.accesses_of(op), marks)) report_unmarked(failure, {}, 0);
+    mark_outputs(work, op, failure);
     left = left.subspan(1);
   }
   Work rest;

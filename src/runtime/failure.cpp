@@ -32,6 +32,7 @@ struct Registry {
   }
 
   void add(Entry entry) {
+    entry.failure->reported = true;
     const std::lock_guard lock(mutex);
     prune();
     const auto known = std::ranges::find(entries, entry.failure, &Entry::failure);
@@ -79,6 +80,10 @@ FailurePtr report_failure(std::exception_ptr error, const Origin& origin) {
   auto failure = std::make_shared<Failure>(std::move(error), origin);
   registry().add({failure});
   return failure;
+}
+
+FailurePtr inherit_failure(const FailurePtr& failure, const Origin& origin) {
+  return !failure || failure->reported ? failure : report_failure(failure->error(), origin);
 }
 
 void report_unmarked(const FailurePtr& failure, std::weak_ptr<FutureState> future, std::uint64_t ticket) {

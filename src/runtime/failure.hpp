@@ -23,6 +23,9 @@ class Failure {
   const std::exception_ptr& error() const noexcept { return error_; }
   const Origin& origin() const noexcept { return origin_; }
 
+  /// False for a promise's failure, which is the program's own until it fails something of Rill's.
+  std::atomic<bool> reported{false};
+
   /// Makes it unread again if it was read before the ticket was given.
   void forget_reads_before(std::uint64_t ticket) noexcept;
 
@@ -38,6 +41,9 @@ using FailurePtr = std::shared_ptr<Failure>;
 
 /// A new failure, kept until somebody reads it.
 FailurePtr report_failure(std::exception_ptr error, const Origin& origin);
+
+/// The failure, or null, of a future that an Op ended with.
+FailurePtr inherit_failure(const FailurePtr& failure, const Origin& origin);
 
 /// The Op with this ticket has failed and marks no array, so only its future can tell of it.
 void report_unmarked(const FailurePtr& failure, std::weak_ptr<FutureState> future, std::uint64_t ticket);

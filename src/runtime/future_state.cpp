@@ -1,33 +1,85 @@
 #include "runtime/future_state.hpp"
 
+#include <algorithm>
+#include <deque>
+#include <rill/task.hpp>
+
 #include "base/fork.hpp"
 #include "runtime/activity.hpp"
+#include "runtime/fibers.hpp"
 #include "runtime/process.hpp"
 #include "runtime/task.hpp"
 #include "runtime/watch.hpp"
+#include "runtime/workers.hpp"
 
 namespace rill::detail {
 namespace {
 
-const FutureState& checked(const FutureState* state) {
+/// Returns whether it ended in time.
+bool wait_quietly(FutureState& state, Deadline deadline = Deadline::max()) {
+  if (state.done()) return true;
+  if (fiber_hooks() != nullptr) return wait_as_fiber([&] { return state.done(); }, deadline, &state);
+  const std::uint64_t own = deadline == Deadline::max() ? HostFunctionScope::ticket() : 0;
+  const auto hopeless = [&] { return own != 0 && state.ticket() >= own; };
+  flush_all();
+  wait_until([&] { return state.done() || hopeless(); }, deadline);
+  if (state.done() || !hopeless()) return state.done();
+  throw Error("a host function cannot wait for itself, or for an Op queued after it; return that future instead");
+}
+
+void throw_orphans_outside_host_functions() {
+  if (HostFunctionScope::ticket() == 0) throw_orphaned_failure();
+}
+
+/// Callbacks that complete other futures add theirs here, so a long chain takes no stack.
+thread_local std::deque<std::function<void()>>* due_callbacks = nullptr;
+
+}  // namespace
+
+FutureState& checked_future(FutureState* state) {
   refuse_in_forked_child();
   if (state == nullptr) throw Error("the future is empty: it was default-constructed or moved from");
   return *state;
 }
 
-void wait_quietly(const FutureState& state) {
-  if (state.done()) return;
-  if (const std::uint64_t own = HostFunctionScope::ticket(); own != 0 && state.ticket() >= own) {
-    throw Error("a host function cannot wait for itself, or for an Op queued after it");
-  }
-  flush_all();
-  wait_until([&] { return state.done(); });
+std::shared_ptr<FutureState> ended_future(FailurePtr failure) {
+  auto future = std::make_shared<FutureState>();
+  future->complete(nullptr, std::move(failure));
+  return future;
 }
 
-}  // namespace
+std::shared_ptr<FutureState> in_background(const Origin& origin, std::function<std::shared_ptr<void>()> job,
+                                           std::shared_ptr<FutureState> earlier) {
+  watch_for_forks();
+  const auto state = std::make_shared<FutureState>();
+  auto future = FutureState::hand_out(state);
+  auto run = [origin, state, job = std::move(job)] {
+    try {
+      state->complete(job(), nullptr);
+    } catch (...) {
+      state->complete_unmarked(nullptr,
+                               std::make_shared<Failure>(with_origin(std::current_exception(), origin), origin));
+    }
+  };
+  if (!earlier) earlier = ended_future();
+  earlier->on_complete([run = std::move(run)] { Workers::builders().post(run); });
+  return future;
+}
+
+std::shared_ptr<FutureState> FutureState::hand_out(std::shared_ptr<FutureState> state) {
+  FutureState* const pointer = state.get();
+  std::shared_ptr<FutureState> copy(pointer, [kept = std::move(state)](FutureState*) mutable { kept = nullptr; });
+  pointer->copies_ = copy;
+  return copy;
+}
+
+void FutureState::complete_unmarked(std::shared_ptr<void> value, const FailurePtr& failure) {
+  if (failure) report_unmarked(failure, copies_, 0);
+  complete_from_outside(*this, std::move(value), failure);
+}
 
 bool FutureState::complete(std::shared_ptr<void> value, FailurePtr failure) {
-  std::vector<std::function<void()>> callbacks;
+  std::vector<Callback> callbacks;
   {
     const std::lock_guard lock(mutex_);
     if (done_) return false;
@@ -37,35 +89,81 @@ bool FutureState::complete(std::shared_ptr<void> value, FailurePtr failure) {
     done_ = true;
   }
   wake_waiters();
-  for (const auto& callback : callbacks) callback();
+  if (callbacks.empty()) return true;
+  if (due_callbacks != nullptr) {
+    for (Callback& callback : callbacks) due_callbacks->push_back(std::move(callback.run));
+    return true;
+  }
+  std::deque<std::function<void()>> due;
+  due_callbacks = &due;
+  for (Callback& callback : callbacks) std::exchange(callback.run, nullptr)();
+  for (; !due.empty(); due.pop_front()) due.front()();
+  due_callbacks = nullptr;
   return true;
 }
 
-void FutureState::on_complete(std::function<void()> callback) {
+void FutureState::on_complete(std::function<void()> callback, std::function<bool()> obsolete) {
   std::unique_lock lock(mutex_);
-  if (!done_) return callbacks_.push_back(std::move(callback));
+  if (done_) {
+    lock.unlock();
+    return callback();
+  }
+  std::vector<Callback> dropped;
+  if (callbacks_.size() == callbacks_.capacity()) {
+    const auto [first, last] =
+        std::ranges::stable_partition(callbacks_, [](const Callback& old) { return !old.obsolete || !old.obsolete(); });
+    dropped.assign(std::make_move_iterator(first), std::make_move_iterator(last));
+    callbacks_.erase(first, last);
+    callbacks_.reserve(2 * callbacks_.size());
+  }
+  callbacks_.push_back({std::move(callback), std::move(obsolete)});
   lock.unlock();
-  callback();
 }
 
-bool is_ready(const FutureState* state) {
-  if (checked(state).done()) return true;
+void FutureState::raise_ticket(std::uint64_t ticket) {
+  if (ticket <= ticket_) return;
+  ticket_ = ticket;
+  wake_waiters();
+}
+
+bool complete_from_outside(FutureState& future, std::shared_ptr<void> value, FailurePtr failure) {
+  const Busy busy;
+  const bool first = future.complete(std::move(value), std::move(failure));
+  start_ready_tasks();
+  return first;
+}
+
+bool is_done(FutureState* state) { return checked_future(state).done(); }
+
+bool is_ready(FutureState* state) {
+  if (is_done(state)) return true;
   flush_all();
   poll_watches();
   return state->done();
 }
 
-void wait(const FutureState* state) {
-  wait_quietly(checked(state));
-  if (HostFunctionScope::ticket() == 0) throw_orphaned_failure();
+void wait(FutureState* state) {
+  wait_quietly(checked_future(state));
+  throw_orphans_outside_host_functions();
 }
 
-void* wait_for_value(const FutureState* state) {
-  wait_quietly(checked(state));
+bool wait_for(FutureState* state, std::chrono::duration<double> time) {
+  const std::chrono::duration<double> century = std::chrono::years(100);
+  const auto bounded = time.count() > 0 ? std::min(time, century) : time.zero();
+  const bool ended = wait_quietly(checked_future(state),
+                                  Deadline::clock::now() + std::chrono::duration_cast<Deadline::duration>(bounded));
+  throw_orphans_outside_host_functions();
+  return ended;
+}
+
+void* wait_for_value(FutureState* state) {
+  wait_quietly(checked_future(state));
   if (state->failure()) state->failure()->raise();
-  wait(state);
+  throw_orphans_outside_host_functions();
   return state->value().get();
 }
+
+void* value_of(const FutureState& state) noexcept { return state.value().get(); }
 
 bool is_shared(const std::shared_ptr<FutureState>& state) {
   return state.use_count() > 1 || state->value().use_count() > 1;
@@ -82,11 +180,8 @@ class PromiseState {
   }
 
   bool fulfil(std::shared_ptr<void> value, const std::exception_ptr& error) const {
-    const Busy busy;
-    const bool first =
-        future->complete(std::move(value), error ? std::make_shared<Failure>(error, Origin{"Promise", {}}) : nullptr);
-    start_ready_tasks();
-    return first;
+    return complete_from_outside(*future, std::move(value),
+                                 error ? std::make_shared<Failure>(error, Origin{"Promise", {}}) : nullptr);
   }
 
   const std::shared_ptr<FutureState> future = std::make_shared<FutureState>();
@@ -100,8 +195,16 @@ std::shared_ptr<FutureState> future_of(const PromiseState* promise) {
 }
 
 void fulfil(PromiseState* promise, std::shared_ptr<void> value, const std::exception_ptr& failure) {
-  checked(future_of(promise).get());
+  checked_future(future_of(promise).get());
   if (!promise->fulfil(std::move(value), failure)) throw Error("the promise is already fulfilled");
+}
+
+std::shared_ptr<FutureState> coroutine_future(const PromiseState& promise) {
+  return FutureState::hand_out(promise.future);
+}
+
+void fail_coroutine(PromiseState* promise, const std::exception_ptr& error) {
+  promise->future->complete_unmarked(nullptr, std::make_shared<Failure>(error, Origin{"a coroutine", {}}));
 }
 
 }  // namespace rill::detail

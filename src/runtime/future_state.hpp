@@ -11,32 +11,60 @@
 
 namespace rill::detail {
 
-/// What the copies of a Future share. Only they keep it alive, so a weak pointer tells whether all were dropped.
+/// What the copies of a Future share with whoever completes it.
 class FutureState {
  public:
-  /// `ticket` is that of the Op that it stands for; 0 for a promise.
+  /// `ticket` is that of the latest Op that it is known to depend on, or 0.
   explicit FutureState(std::uint64_t ticket = 0) : ticket_(ticket) {}
 
   /// Runs the callbacks, so call it with no lock held. Returns false, and does nothing, the second time.
   bool complete(std::shared_ptr<void> value, FailurePtr failure);
 
   /// Calls `callback` once it is complete, which may be at once. The callback must not throw.
-  void on_complete(std::function<void()> callback);
+  /// It may be dropped unrun once `obsolete` says so.
+  void on_complete(std::function<void()> callback, std::function<bool()> obsolete = nullptr);
+
+  /// The pointer for the program's Future, once. It has a count of its own, which shows when all copies are dropped.
+  static std::shared_ptr<FutureState> hand_out(std::shared_ptr<FutureState> state);
+  /// Completes it with a failure, if any, that marks no array: once the copies are dropped, the next wait throws it.
+  void complete_unmarked(std::shared_ptr<void> value, const FailurePtr& failure);
+  const std::weak_ptr<FutureState>& copies() const noexcept { return copies_; }
 
   bool done() const noexcept { return done_; }
   std::uint64_t ticket() const noexcept { return ticket_; }
+  /// It has turned out to depend on that Op too.
+  void raise_ticket(std::uint64_t ticket);
 
   // Only once it is done.
   const std::shared_ptr<void>& value() const noexcept { return value_; }
   const FailurePtr& failure() const noexcept { return failure_; }
 
  private:
-  const std::uint64_t ticket_;
+  struct Callback {
+    std::function<void()> run;
+    std::function<bool()> obsolete;
+  };
+
+  std::weak_ptr<FutureState> copies_;
+  std::atomic<std::uint64_t> ticket_;
   std::atomic<bool> done_{false};
   std::mutex mutex_;  ///< Guards what follows, until it is done.
   std::shared_ptr<void> value_;
   FailurePtr failure_;
-  std::vector<std::function<void()>> callbacks_;
+  std::vector<Callback> callbacks_;
 };
+
+/// Throws Error if it is null, or in a forked child.
+FutureState& checked_future(FutureState* state);
+
+/// A future that has ended already.
+std::shared_ptr<FutureState> ended_future(FailurePtr failure = nullptr);
+
+/// Runs `job` on a thread for compiles, after `earlier` if there is one. Its exception fails the future.
+std::shared_ptr<FutureState> in_background(const Origin& origin, std::function<std::shared_ptr<void>()> job,
+                                           std::shared_ptr<FutureState> earlier = nullptr);
+
+/// Completes a future from outside Rill's tasks, and starts those that waited for it.
+bool complete_from_outside(FutureState& future, std::shared_ptr<void> value, FailurePtr failure);
 
 }  // namespace rill::detail

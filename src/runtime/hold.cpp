@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "runtime/activity.hpp"
+#include "runtime/process.hpp"
 
 namespace rill::detail {
 namespace {
@@ -33,6 +34,7 @@ class HeldWork final : public Task {
       unblock();
     });
     engine_.backend().start();
+    wake_background();
   }
 
   Engine& engine_;

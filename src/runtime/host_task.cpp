@@ -13,7 +13,8 @@ std::size_t HostTask::add_claim(Buffer& buffer, const Region& region, Mode mode)
 }
 
 bool HostTask::writes() const {
-  return std::ranges::any_of(claims_, [](const Claim& claim) { return claim.mode != Mode::read; });
+  return std::ranges::any_of(claims_,
+                             [](const Claim& claim) { return claim.mode != Mode::read && !claim.buffer->is_token(); });
 }
 
 void HostTask::enter(Engine& engine) {
@@ -22,6 +23,7 @@ void HostTask::enter(Engine& engine) {
     claim.buffer->conflicts(claim.region, claim.mode, [this](Task& earlier) { follow(earlier); });
     claim.buffer->claim(claim.region, claim.mode, shared_from_this(), true);
   }
+  if (blockers() > 1) engine.note_blocked(std::static_pointer_cast<HostTask>(shared_from_this()));
   unblock();
 }
 
@@ -50,13 +52,15 @@ FailurePtr HostTask::acquire() {
 FailurePtr HostTask::wait_for_devices() {
   for (const Claim& claim : claims_) {
     Lanes& lanes = claim.buffer->engine.lanes();
-    lanes.synchronize(claim.uses);
+    wait_for_points(lanes, claim.uses);
     if (FailurePtr fault = lanes.fault()) return fault;
   }
   return nullptr;
 }
 
 void HostTask::watch_devices(std::function<void(FailurePtr)> then, std::size_t first_claim) {
+  const auto ended = [](const Claim& claim) { return claim.buffer->engine.lanes().all_known(claim.uses); };
+  while (first_claim < claims_.size() && ended(claims_[first_claim])) ++first_claim;
   if (first_claim == claims_.size()) return then(wait_for_devices());
   const Claim& claim = claims_[first_claim];
   watch(claim.buffer->engine.lanes(), claim.uses,

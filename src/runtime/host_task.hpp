@@ -2,6 +2,7 @@
 
 #include <boost/container/small_vector.hpp>
 #include <functional>
+#include <span>
 
 #include "runtime/buffer.hpp"
 
@@ -23,8 +24,10 @@ class HostTask : public Task {
 
   const Origin& origin() const noexcept { return origin_; }
   const Claim& claim(std::size_t at) const { return claims_[at]; }
+  std::span<const Claim> claims() const { return {claims_.data(), claims_.size()}; }
   /// Returns the claim's number.
   std::size_t add_claim(Buffer& buffer, const Region& region, Mode mode);
+  /// Whether a failure would mark an array.
   bool writes() const;
 
   /// Takes its place among the Ops of one device, and removes one blocker. Call with that issue mutex held.
@@ -35,6 +38,8 @@ class HostTask : public Task {
   /// Each gives the fault of a device that was lost, or null.
   FailurePtr wait_for_devices();
   void watch_devices(std::function<void(FailurePtr)> then, std::size_t first_claim = 0);
+  /// One of its devices is lost. If it has not started, whoever waits for it should hear of that now.
+  virtual void abandon(const FailurePtr& /*fault*/) {}
   /// Marks what it writes if it failed, and finishes.
   void release(const FailurePtr& failure);
 

@@ -13,6 +13,11 @@ Kernel& KernelTable::request(const KernelSpec& spec) {
   const auto [entry, added] = kernels_.try_emplace(spec);
   if (!added) return *entry->second;
   entry->second = std::make_shared<Kernel>();
+  if (const auto& code = spec.steps.front()->code) {
+    entry->second->code = code;
+    entry->second->finish();
+    return *entry->second;
+  }
   if (spec.steps.size() == 1) alone_.insert(spec.steps.front());
   Workers::builders().post([&backend = backend_, &kept = entry->first, &kernel = *entry->second] {
     try {

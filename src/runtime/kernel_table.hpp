@@ -13,7 +13,7 @@ namespace rill::detail {
 
 /// A kernel for one device. The task finishes when it has its code or its error.
 struct Kernel final : Task {
-  std::unique_ptr<Code> code;
+  std::shared_ptr<const Code> code;
   std::exception_ptr error;
   FailurePtr failure;  ///< The last that the error caused. Guarded by the issue mutex.
 };

@@ -1,5 +1,7 @@
 #include "runtime/lanes.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 namespace rill::detail {
@@ -11,7 +13,8 @@ void Lanes::guarded(Call call) {
     call();
   } catch (const std::exception& error) {
     std::call_once(losing_, [&] {
-      const std::string message = fmt::format("{} is lost, with its arrays: {}", device_name_, error.what());
+      const std::string message =
+          fmt::format("{} is lost, with its arrays: {}{}", device_name_, error.what(), describe_work_in_flight());
       fault_ = report_failure(std::make_exception_ptr(DeviceError(message)), {"a device", {}});
       lost_ = true;
     });
@@ -30,7 +33,7 @@ Point Lanes::run(int lane, const Command& command, const std::byte* arguments) {
   return opened(lane);
 }
 
-Point Lanes::replay(int lane, Graph& graph, const Bytes& arguments) {
+Point Lanes::replay(int lane, Executable& graph, const Bytes& arguments) {
   backend_.replay(lane, graph, arguments);
   return opened(lane);
 }
@@ -80,11 +83,42 @@ void Lanes::hold_stream(ForeignStream stream, const Points& points) {
   }
 }
 
-void Lanes::end_batch() {
+bool Lanes::all_known(const Points& points) const {
+  return std::ranges::all_of(points, [this](Point point) { return known(point); });
+}
+
+void Lanes::end_batch(const std::vector<Origin>& origins) {
+  // Listed before the marks, since those may be the first calls to meet its fault.
+  Points points = last_marks();
+  for (int lane = 0; lane < max_lanes; ++lane) {
+    if (unmarked_[lane] != 0) points.add({lane, unmarked_[lane]});
+  }
+  {
+    const std::lock_guard lock(issued_mutex_);
+    std::vector<Origin> recycled;
+    for (; !issued_.empty() && all_known(issued_.front().points); issued_.pop_front())
+      recycled = std::move(issued_.front().origins);
+    recycled = origins;
+    issued_.push_back({points, std::move(recycled)});
+  }
   mark_all();
-  const auto is_known = [this](Point point) { return known(point); };
-  while (!in_flight_.empty() && std::ranges::all_of(in_flight_.front(), is_known)) in_flight_.pop_front();
-  in_flight_.push_back(last_marks());
+  while (!in_flight_.empty() && all_known(in_flight_.front())) in_flight_.pop_front();
+  in_flight_.push_back(std::move(points));
+}
+
+std::string Lanes::describe_work_in_flight() {
+  constexpr std::size_t most_named = 16;
+  std::vector<std::string> names;
+  const std::lock_guard lock(issued_mutex_);
+  for (auto batch = issued_.rbegin(); batch != issued_.rend() && !all_known(batch->points); ++batch) {
+    for (auto origin = batch->origins.rbegin(); origin != batch->origins.rend() && names.size() <= most_named;
+         ++origin) {
+      if (std::string name = describe(*origin); std::ranges::find(names, name) == names.end())
+        names.push_back(std::move(name));
+    }
+  }
+  if (names.size() > most_named) names.back() = "and more";
+  return names.empty() ? "" : fmt::format("; in flight, latest first: {}", fmt::join(names, ", "));
 }
 
 Points Lanes::take_overdue() {

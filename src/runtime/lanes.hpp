@@ -21,7 +21,7 @@ class Lanes {
 
   /// Each returns the lane's next point, which comes after the command.
   Point run(int lane, const Command& command, const std::byte* arguments);
-  Point replay(int lane, Graph& graph, const Bytes& arguments);
+  Point replay(int lane, Executable& graph, const Bytes& arguments);
   void wait(int lane, Point point) {
     if (point.lane != lane && awaited_[lane][point.lane] < point.count) add_wait(lane, point);
   }
@@ -32,7 +32,7 @@ class Lanes {
   /// Marks every lane that has commands after its last mark.
   void mark_all();
   /// The same, and counts them as one batch in flight.
-  void end_batch();
+  void end_batch(const std::vector<Origin>& origins);
   /// What to wait for so that the batches in flight stay bounded.
   Points take_overdue();
   Points last_marks() const;
@@ -45,6 +45,9 @@ class Lanes {
 
   // For any thread.
 
+  /// Whether it is reached, as far as anyone has asked the device.
+  bool known(Point point) const { return lost_ || passed_[point.lane] >= point.count; }
+  bool all_known(const Points& points) const;
   bool reached(Point point);
   bool reached(const Points& points);
   /// The points must be marked.
@@ -55,8 +58,8 @@ class Lanes {
  private:
   Point opened(int lane);
   void add_wait(int lane, Point point);
-  bool known(Point point) const { return lost_ || passed_[point.lane] >= point.count; }
   void learn(Point point);
+  std::string describe_work_in_flight();
   template <class Call>
   void guarded(Call call);
 
@@ -71,6 +74,14 @@ class Lanes {
   std::array<std::atomic<std::uint64_t>, max_lanes>
       unmarked_{};  ///< A lane's next count, while that is in use; else 0.
   std::array<std::atomic<std::uint64_t>, max_lanes> passed_{};
+
+  struct Issued {
+    Points points;
+    std::vector<Origin> origins;
+  };
+  std::mutex issued_mutex_;    ///< Guards `issued_`.
+  std::deque<Issued> issued_;  ///< The batches that are not known to have ended, for the message of a fault.
+
   std::atomic<bool> lost_{false};
   std::once_flag losing_;
   FailurePtr fault_;  ///< Set before `lost_`.

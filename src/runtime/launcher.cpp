@@ -10,7 +10,18 @@ constexpr int no_lane = -1;
 
 Command command_of(const CachedPlan& cached, const Launch& launch) {
   const Code* code = launch.kernel == Launch::no_kernel ? nullptr : cached.kernels[launch.kernel]->code.get();
-  return {code, launch.first_byte, launch.size_bytes};
+  return {code, launch.first_byte, launch.size_bytes, priority_of(launch.lane)};
+}
+
+/// A graph ends as a whole. That would tie together what should end apart, to save only a few launches.
+bool needs_own_lanes(const Plan& plan) {
+  constexpr std::size_t few_launches = 32;
+  const auto& launches = plan.launches;
+  // A heavy transfer comes in a batch of its own.
+  if (launches.size() == 1) return true;
+  return launches.size() < few_launches && std::ranges::any_of(launches, &Launch::heavy) &&
+         std::ranges::any_of(launches, [](const Launch& launch) { return launch.lane >= named_lanes[0]; }) &&
+         std::ranges::any_of(launches, [&](const Launch& launch) { return launch.lane != launches[0].lane; });
 }
 
 }  // namespace
@@ -35,9 +46,7 @@ std::optional<Launcher::Stop> Launcher::launch(const Work& work, CachedPlan& cac
     key = mix(key, block == nullptr ? 1 : reinterpret_cast<std::uintptr_t>(block->address));
     fresh_bytes += block == nullptr ? work.buffers[slot]->size_bytes() : 0;
   }
-  // A heavy transfer comes in a batch of its own, and needs its own lane more than it needs a graph.
-  const bool heavy_transfer = is_transfer(plan.launches[0].kind) && plan.launches[0].heavy;
-  const bool as_graph = bakes_ && fresh_bytes <= most_fresh_bytes_ && !heavy_transfer;
+  const bool as_graph = bakes_ && fresh_bytes <= most_fresh_bytes_ && !needs_own_lanes(plan);
 
   std::optional<Stop> stop;
   BakedGraphs::Instance* instance = as_graph ? cached.graphs.choose(key) : nullptr;
@@ -47,7 +56,7 @@ std::optional<Launcher::Stop> Launcher::launch(const Work& work, CachedPlan& cac
     stop = launch_each(work, cached);
   }
   for (std::uint32_t slot = 0; slot < work.buffers.size(); ++slot) commit(work, slot);
-  lanes_.end_batch();
+  lanes_.end_batch(work.batch.origins);
   statistics_.launches += stop ? stop->launch : plan.launches.size();
   statistics_.ops += stop ? plan.launches[stop->launch].first_op : plan.ops.size();
   if (as_graph && !stop && cached.graphs.wants_another()) bake(cached, key);
@@ -58,7 +67,8 @@ bool Launcher::replay(const Work& work, const Plan& plan, BakedGraphs::Instance&
   fill_arguments(plan, work.batch, arguments_);
   instance.addresses.resize(work.buffers.size());
   lanes_taken_ = 0;
-  const int lane = choose_lane(work, plan.accesses, false);
+  const int first = plan.launches[0].lane;
+  const int lane = first >= named_lanes[0] ? first : choose_lane(work, plan.accesses, false);
   try {
     for (const Launch& launch : plan.launches) {
       for (const Access& access : plan.accesses_of(launch)) {
@@ -70,7 +80,7 @@ bool Launcher::replay(const Work& work, const Plan& plan, BakedGraphs::Instance&
     const Point point = lanes_.replay(lane, *instance.graph, arguments_);
     for (const Access& access : plan.accesses) note(access, point);
     return true;
-  } catch (const Error&) {
+  } catch (...) {
     return false;  // If the cause lasts, launch_each meets it, and knows which Op to blame.
   }
 }
@@ -132,8 +142,10 @@ int Launcher::choose_lane(const Work& work, std::span<const Access> accesses, bo
 }
 
 void Launcher::prepare(const Access& access, const Launch& launch, const Block& block, int lane) {
-  std::byte* pointer = &arguments_[launch.first_byte + access.offset];
-  store(pointer, load<std::uintptr_t>(pointer) + reinterpret_cast<std::uintptr_t>(block.address));
+  if (access.offset != Access::no_pointer) {
+    std::byte* pointer = &arguments_[launch.first_byte + access.offset];
+    store(pointer, load<std::uintptr_t>(pointer) + reinterpret_cast<std::uintptr_t>(block.address));
+  }
   lanes_.wait(lane, block.writes);
   if (access.writes()) lanes_.wait(lane, block.reads);
 }
@@ -163,7 +175,11 @@ void Launcher::bake(CachedPlan& cached, std::uint64_t key) {
     for (const std::uint32_t parent : cached.plan.edges_of(launch)) spec.edges.push_back({parent, at});
     spec.commands.push_back(command_of(cached, launch));
   }
-  cached.graphs.bake(backend_, std::move(spec), key);
+  // A library's handle serves one thread at a time, and its owner may destroy it after the next wait.
+  const bool at_once =
+      backend_.traits().baking == BackendTraits::Baking::at_once ||
+      std::ranges::any_of(cached.plan.kernels, [](const KernelSpec& kernel) { return kernel.steps[0]->calls_library; });
+  cached.graphs.bake(backend_, std::move(spec), key, at_once);
   ++statistics_.bakes;
 }
 

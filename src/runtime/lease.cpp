@@ -14,7 +14,8 @@ namespace {
 
 bool conflict(const Footprint& a, const Footprint& b) {
   if ((!a.written && !b.written) || a.end <= b.begin || b.end <= a.begin) return false;
-  return a.element_bytes != b.element_bytes || may_overlap(a.elements, b.elements);
+  return a.element_bytes != b.element_bytes || a.begin % a.element_bytes != b.begin % b.element_bytes ||
+         may_overlap(a.elements, b.elements);
 }
 
 /// The last Op on a foreign buffer: it follows all the others, and gives the memory back.

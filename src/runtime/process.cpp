@@ -5,10 +5,13 @@
 
 #include <sys/prctl.h>
 
+#include <rill/detail/scope.hpp>
 #include <thread>
+#include <utility>
 
 #include "base/fork.hpp"
 #include "runtime/activity.hpp"
+#include "runtime/continuations.hpp"
 #include "runtime/engine.hpp"
 #include "runtime/watch.hpp"
 
@@ -39,6 +42,7 @@ void for_each_engine(Action action) {
     const bool last_look = ++quiet >= ticks_before_sleep;
     if (last_look) background_asleep = true;
     bool active = poll_watches();
+    active = supervise_continuations() || active;
     for_each_engine([&](Engine& engine) { active = engine.tick() || active; });
     if (active) background_asleep = false;
     background_asleep.wait(true);
@@ -47,7 +51,8 @@ void for_each_engine(Action action) {
 }
 
 void settle_at_exit() {
-  if (!in_forked_child() && running_ticket == 0) settle();
+  if (in_forked_child() || running_ticket != 0) return;
+  for (settle(); continuations_pending(); settle()) wait_until([] { return !continuations_pending(); });
 }
 
 /// The main thread's thread-local objects are destroyed before any static one, so host functions still have theirs,
@@ -71,8 +76,13 @@ Engine& add_engine(std::unique_ptr<Engine> engine) {
   auto* link = new Link{std::move(engine), engines};
   while (!engines.compare_exchange_weak(link->next, link)) {
   }
-  if (link->next == nullptr) std::thread(run_background).detach();
+  start_background();
   return *link->engine;
+}
+
+void start_background() {
+  [[maybe_unused]] static const bool started = (watch_for_forks(), std::thread(run_background).detach(), true);
+  wake_background();
 }
 
 void wake_background() {
@@ -80,6 +90,7 @@ void wake_background() {
 }
 
 void flush_all() {
+  if (running_ticket == HostFunctionScope::capturable) throw Error("a capturable library call may not wait or flush");
   for_each_engine([](Engine& engine) { engine.flush(); });
 }
 
@@ -89,15 +100,23 @@ void settle() {
   for_each_engine([](Engine& engine) { engine.drain(); });
 }
 
-HostFunctionScope::HostFunctionScope(std::uint64_t ticket) noexcept { running_ticket = ticket; }
+HostFunctionScope::HostFunctionScope(std::uint64_t ticket) noexcept : outer_(std::exchange(running_ticket, ticket)) {}
 
-HostFunctionScope::~HostFunctionScope() { running_ticket = 0; }
+HostFunctionScope::~HostFunctionScope() { running_ticket = outer_; }
 
 std::uint64_t HostFunctionScope::ticket() noexcept { return running_ticket; }
 
 void check_may_queue(const Origin& origin) {
   refuse_in_forked_child();
   if (running_ticket != 0) fail<Error>(origin, "a host function may not queue Ops or wait for arrays; pass it views");
+}
+
+void check_may_wait(const Origin& origin) {
+  check_may_queue(origin);
+  if (current_scope().recording == nullptr) return;
+  fail<Error>(origin,
+              "nothing runs while a graph is being recorded, so there is no result to wait for; read it after "
+              "launch(), or in a host function");
 }
 
 }  // namespace rill::detail
@@ -109,7 +128,7 @@ void rill::flush() {
 
 void rill::sync() {
   using namespace detail;
-  check_may_queue({"sync", {}});
+  check_may_wait({"sync", {}});
   flush_all();
   const std::uint64_t now = ticket_clock();
   wait_until([now] { return !Ticket::any_before(now); });

@@ -5,25 +5,48 @@
 
 #include "base/settings.hpp"
 #include "compile/builtins.hpp"
+#include "compile/define.hpp"
 #include "runtime/activity.hpp"
 #include "runtime/process.hpp"
+#include "runtime/recording.hpp"
 
 namespace rill::detail {
 
-Recorder::Recorder(Engine& engine, const Origin& origin) : engine_(&engine), origin_(origin) {
+namespace {
+
+constexpr Region all_elements;
+
+Window::Use order_only(Buffer& buffer, Mode mode) { return {&buffer, &all_elements, Access::no_pointer, mode}; }
+
+}  // namespace
+
+Recorder::Recorder(Engine& engine, const Origin& origin, const Scope& scope)
+    : engine_(&engine), origin_(origin), stream_(scope.stream), recording_(scope.recording) {
   check_may_queue(origin);
+  if (stream_ != nullptr && &stream_->engine != &engine) {
+    if (scope.strict) {
+      fail<DeviceError>(origin, "the stream '{}' is on {}, but the arrays are on {}", stream_->name,
+                        stream_->engine.name(), engine.name());
+    }
+    stream_ = nullptr;
+  }
+  if (stream_ != nullptr && recording_ == nullptr) stream_->follow_foreign(origin);
   lock_ = std::unique_lock(engine.window().mutex());
 }
 
 void Recorder::refuse_lent() const {
   fail<Error>(origin_,
-              "the array is lent, to the host by host_read() or host_write(), or to another library by to_dlpack(); "
-              "end that scope or call the tensor's deleter first");
+              "the array is lent, to the host by host_read() or host_write(), or to another library by lend() or "
+              "to_dlpack(); end that scope or call the tensor's deleter first");
 }
 
 void Recorder::kernel(const Function& function, OpTraits traits, std::span<const std::byte> arguments,
-                      const Domain* domain, std::span<const Touch> touches) {
-  boost::container::small_vector<Window::Use, 16> uses;
+                      const Domain* domain, std::span<const Touch> touches, Reach reach) {
+  if (recording_ != nullptr) {
+    return recording_->add_kernel({engine_, origin_, Ref(stream_)}, function, traits, arguments, domain, touches,
+                                  reach);
+  }
+  Uses uses;
   for (const Touch& touch : touches) {
     if (touch.storage->host) {
       const bool keep = std::ranges::any_of(touches, [&](const Touch& other) {
@@ -33,7 +56,42 @@ void Recorder::kernel(const Function& function, OpTraits traits, std::span<const
     }
     uses.push_back({touch.storage->device.get(), &touch.region, touch.offset, touch.mode});
   }
-  engine_->window().append(&function, traits, arguments, domain, origin_, {uses.data(), uses.size()});
+  if (reach == Reach::nothing) return append(&function, traits, arguments, domain, uses);
+  uses.push_back(order_only(engine_->outside().token(), Mode::update));
+  const auto exposed = reach == Reach::everything ? engine_->outside().exposed() : std::vector<Ref<Buffer>>();
+  for (const Ref<Buffer>& buffer : exposed) uses.push_back(order_only(*buffer, Mode::update));
+  append(&function, traits, arguments, domain, uses);
+}
+
+void Recorder::append(const Function* function, OpTraits traits, std::span<const std::byte> arguments,
+                      const Domain* domain, Uses& uses) {
+  if (stream_ != nullptr) {
+    traits.lane = stream_->lane;
+    uses.push_back(order_only(stream_->token(), Mode::update));
+    for (const Ref<Buffer>& token : stream_->awaited) uses.push_back(order_only(*token, Mode::read));
+  }
+  engine_->window().append(function, traits, arguments, domain, origin_, {uses.data(), uses.size()});
+  if (stream_ != nullptr) stream_->awaited.clear();
+}
+
+void Recorder::await(const Tokens& tokens) {
+  constexpr std::size_t most_awaited = 16;
+  Tokens& awaited = stream_->awaited;
+  for (const Ref<Buffer>& token : tokens) {
+    if (std::ranges::find(awaited, token.get(), &Ref<Buffer>::get) == awaited.end()) awaited.push_back(token);
+  }
+  if (awaited.size() <= most_awaited) return;
+  // A stream that only waits would gather tokens for ever. An empty kernel stands for them all.
+  const Function& join = function_for([] { return define_builtin("join", "(std::int64_t i) {}", 1, {}); });
+  const std::int64_t count = 1;
+  kernel(join, {OpKind::index}, std::as_bytes(std::span(&count, 1)), nullptr, {});
+}
+
+void Recorder::put_on_stream(HostTask& task) {
+  if (stream_ == nullptr) return;
+  await({});
+  task.add_claim(stream_->token(), {}, Mode::update);
+  for (const Ref<Buffer>& token : stream_->awaited) task.add_claim(*token, {}, Mode::read);
 }
 
 void Recorder::transfer(OpKind kind, Window::Use to, Window::Use from, ElementType type) {
@@ -51,18 +109,17 @@ void Recorder::transfer(OpKind kind, Window::Use to, Window::Use from, ElementTy
     traits.kind = OpKind::map;
     to.offset = copy.parameters[0].offset;
     from.offset = copy.parameters[1].offset;
-    return engine_->window().append(&copy, traits, {unused.data(), copy.size_bytes}, &domain, origin_,
-                                    std::array{to, from});
+    Uses uses{to, from};
+    return append(&copy, traits, {unused.data(), copy.size_bytes}, &domain, uses);
   }
   const std::size_t element_bytes = type.size_bytes;
   const Transfer arguments{size_bytes, to.region->offset * element_bytes, from.region->offset * element_bytes};
-  engine_->window().append(nullptr, traits, std::as_bytes(std::span(&arguments, 1)), nullptr, origin_,
-                           std::array{to, from});
+  Uses uses{to, from};
+  append(nullptr, traits, std::as_bytes(std::span(&arguments, 1)), nullptr, uses);
 }
 
 void Recorder::download(const Storage& from, const Region& region, Buffer& to) {
-  const Region all;
-  transfer(OpKind::download, {&to, &all, offsetof(Transfer, to), Mode::overwrite},
+  transfer(OpKind::download, {&to, &all_elements, offsetof(Transfer, to), Mode::overwrite},
            {from.device.get(), &region, offsetof(Transfer, from), Mode::read}, from.type);
 }
 
@@ -87,6 +144,11 @@ void Recorder::post(const std::shared_ptr<HostTask>& task) {
   engine_->window().post(task);
 }
 
+void Recorder::post_behind(const std::shared_ptr<HostTask>& task) {
+  task->block();
+  engine_->window().post_behind(task);
+}
+
 void Recorder::unlock() {
   if (!lock_) return;
   due_ = engine_->window().has_closed() || engine_->has_debts();
@@ -97,6 +159,8 @@ void Recorder::commit() {
   static const bool sequential = settings().sequential;
   unlock();
   if (due_) engine_->issue_and_throttle();
+  if (recording_ != nullptr) return;
+  if (stream_ != nullptr) stream_->lead_foreign(origin_);
   if (sequential) settle();
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <mutex>
+#include <rill/detail/scope.hpp>
 #include <span>
 
 #include "runtime/storage.hpp"
+#include "runtime/stream_state.hpp"
 
 namespace rill::detail {
 
@@ -15,16 +17,35 @@ struct Touch {
   Mode mode;
 };
 
+/// For an array that is not empty.
+inline Touch touch_of(const Handle& array, std::uint32_t offset, Mode mode) {
+  Storage* storage = Storage::of(array);
+  return {storage, array.whole ? Region{} : region_of(array, array.shape, storage->size, array.part), offset, mode};
+}
+
+/// What an Op may access beyond its touches.
+enum class Reach : std::uint8_t {
+  nothing,
+  outside,     ///< Memory that is not Rill's.
+  everything,  ///< That, and every array whose address is known outside.
+};
+
 /// Appends the Ops of one call to a device's window, as one step for other threads. It is also the pass that places
-/// elements: it adds the transfers that bring them to where an Op needs them.
+/// elements: it adds the transfers that bring them to where an Op needs them. It puts the Ops on the
+/// scope's stream; while a graph is recorded, kernels go to that instead, and nothing else may be appended.
 ///
 /// Check everything first; once something has been appended, nothing may throw.
 class Recorder {
  public:
   /// Takes the window's mutex. Throws if this thread may not queue Ops.
-  Recorder(Engine& engine, const Origin& origin);
+  Recorder(Engine& engine, const Origin& origin, const Scope& scope = current_scope());
 
   Engine& engine() const noexcept { return *engine_; }
+  bool recording() const noexcept { return recording_ != nullptr; }
+  /// Whether a batch is waiting for commit().
+  bool due() const noexcept { return engine_->window().has_closed(); }
+  /// For the Ops that follow.
+  void set_origin(const Origin& origin) noexcept { origin_ = origin; }
 
   /// Throws if a loan stands in the way. Every write passes through here, so it drops the storage's index check.
   void check(const Storage& storage, Mode mode) const {
@@ -33,7 +54,7 @@ class Recorder {
   }
 
   void kernel(const Function& function, OpTraits traits, std::span<const std::byte> arguments, const Domain* domain,
-              std::span<const Touch> touches);
+              std::span<const Touch> touches, Reach reach = Reach::nothing);
 
   /// Between a host buffer and a contiguous region of a storage that is on the device.
   void download(const Storage& from, const Region& region, Buffer& to);
@@ -46,17 +67,30 @@ class Recorder {
   /// Adds a blocker to the task, which goes when it has its place among this device's Ops.
   void post(const std::shared_ptr<HostTask>& task);
 
+  /// The same for a task that only reads, and only on this device. It does not end the open batch.
+  void post_behind(const std::shared_ptr<HostTask>& task);
+  /// Gives the task its place on the scope's stream, if there is one.
+  void put_on_stream(HostTask& task);
+  /// Makes the scope's stream wait for the tokens.
+  void await(const Tokens& tokens);
+
   /// Releases the mutex. Follow it with commit().
   void unlock();
   /// Releases the mutex, and issues what is due. In sequential mode it waits for it too.
   void commit();
 
  private:
+  using Uses = boost::container::small_vector<Window::Use, 16>;
+
   [[noreturn]] void refuse_lent() const;
+  void append(const Function* function, OpTraits traits, std::span<const std::byte> arguments, const Domain* domain,
+              Uses& uses);
   void transfer(OpKind kind, Window::Use to, Window::Use from, ElementType type);
 
   Engine* engine_;
   Origin origin_;
+  StreamState* stream_;
+  Recording* recording_;
   std::unique_lock<std::mutex> lock_;
   bool due_ = false;
 };

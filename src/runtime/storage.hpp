@@ -32,14 +32,15 @@ class Storage final : public Counted {
   const ElementType type;
   const std::int64_t size;
   const Ref<Buffer> device;
-  /// The memory is another library's, which may write it unseen. Set before the storage is shared.
-  bool foreign = false;
   /// Of foreign memory. Dropping it gives that back, after the Ops on it.
   std::shared_ptr<void> lease;
 
   // Guarded by the window's mutex.
   Ref<Buffer> host;
-  int host_readers = 0;  ///< Loans that are open, to the host or to another library.
+  /// Others have the memory's address, so it stays on the device, and may be written unseen.
+  bool foreign = false;
+  std::shared_ptr<void> exposure;  ///< Set with `foreign`.
+  int host_readers = 0;            ///< Loans that are open, to the host or to another library.
   bool host_writer = false;
   /// Says that some of the elements are indices below an extent. Whatever writes the elements drops it.
   mutable std::shared_ptr<const IndexCheck> index_check;

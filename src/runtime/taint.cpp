@@ -45,7 +45,14 @@ bool touches_marks(const Work& work) {
 
 void mark_outputs(const Work& work, const Op& op, const FailurePtr& failure) {
   for (const Access& access : work.batch.accesses_of(op)) {
-    if (access.writes()) work.buffer_of(access).mark(work.region_of(access), failure);
+    if (!access.writes()) continue;
+    Buffer& written = work.buffer_of(access);
+    written.mark(work.region_of(access), failure);
+    // Its stream still has to follow the events that this Op was to wait for.
+    for (const Access& other : work.batch.accesses_of(op)) {
+      const Buffer& read = work.buffer_of(other);
+      if (written.is_token() && read.is_token() && !other.writes()) written.block()->writes.add(read.block()->writes);
+    }
   }
 }
 

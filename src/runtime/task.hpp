@@ -25,6 +25,7 @@ class Task : public std::enable_shared_from_this<Task> {
   /// Unblocks the followers.
   void finish();
   bool finished() const noexcept { return finished_; }
+  int blockers() const noexcept { return blockers_; }
 
  protected:
   /// Called with no lock held, each time that the last blocker goes. Must not throw.

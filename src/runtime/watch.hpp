@@ -1,16 +1,30 @@
 #pragma once
 
+// Waiting for devices with no thread: waiters and the background thread poll.
+
 #include <functional>
 
 #include "runtime/lanes.hpp"
 
 namespace rill::detail {
 
-/// Calls `reached`, with no lock held, once the points are reached. It takes no thread meanwhile: waiters and the
-/// background thread poll. The call may come at once.
+/// Something that is polled. Its watches pass in their order, so a poll asks only about the first.
+struct WatchSource {
+  const void* owner;
+  std::intptr_t number;
+  friend auto operator<=>(const WatchSource&, const WatchSource&) = default;
+};
+
+/// Calls `then`, with no lock held, after `passed` has said yes. Watches of equal order keep that of their calls.
+void watch(WatchSource source, std::uint64_t order, std::function<bool()> passed, std::function<void()> then);
+
+/// The same for points. The call may come at once.
 void watch(Lanes& lanes, const Points& points, std::function<void()> reached);
 
 /// Returns whether any watch is left.
 bool poll_watches();
+
+/// Waits for points that are marked. On a thread with fibers, only the fiber does.
+void wait_for_points(Lanes& lanes, const Points& points);
 
 }  // namespace rill::detail

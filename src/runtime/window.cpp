@@ -12,13 +12,15 @@ void Window::append(const Function* function, OpTraits traits, std::span<const s
 
   // The kernel, and how far back each buffer was last used: no address, scalar or extent.
   std::uint64_t signature = mix(static_cast<std::uint64_t>(traits.kind), reinterpret_cast<std::uintptr_t>(function));
+  bool delays_a_task = !behind_.empty() && traits.heavy;
   for (const Use& use : uses) {
+    delays_a_task |= use.buffer->awaited_in == batch_number_ && (use.mode != Mode::read || use.buffer->is_token());
     const std::uint64_t last = std::exchange(use.buffer->last_op, serial);
     signature = mix(signature, last == 0 ? ~last : serial - last);
   }
   // In a graph, a heavy transfer would hold up all that follows the graph.
   const bool alone = traits.heavy && is_transfer(traits.kind);
-  if (loops_.cuts_before(signature, open_->batch.ops.size()) || alone) close();
+  if (loops_.cuts_before(signature, open_->batch.ops.size()) || alone || delays_a_task) close();
 
   Work& work = *open_;
   work.batch.add_op(function, traits, arguments, domain, origin);
@@ -37,6 +39,8 @@ void Window::append(const Function* function, OpTraits traits, std::span<const s
 void Window::close() {
   if (open_->empty()) return;
   closed_.push_back({std::exchange(open_, spare_ ? std::move(spare_) : std::make_unique<Work>()), nullptr});
+  for (auto& task : behind_) closed_.push_back({nullptr, std::move(task)});
+  behind_.clear();
   ++batch_number_;
   open_batch_ = 0;
 }
@@ -44,6 +48,12 @@ void Window::close() {
 void Window::post(std::shared_ptr<HostTask> task) {
   close();
   closed_.push_back({nullptr, std::move(task)});
+}
+
+void Window::post_behind(std::shared_ptr<HostTask> task) {
+  if (open_->empty()) return post(std::move(task));
+  for (const HostTask::Claim& claim : task->claims()) claim.buffer->awaited_in = batch_number_;
+  behind_.push_back(std::move(task));
 }
 
 Window::Item Window::pop(std::unique_ptr<Work> spent) {

@@ -38,6 +38,9 @@ class Window {
               const Origin& origin, std::span<const Use> uses);
   /// Closes the open batch first.
   void post(std::shared_ptr<HostTask> task);
+  /// For a task that only reads: it goes behind the open batch, which may still take Ops that do not delay it. So the
+  /// work of many waiters goes out together.
+  void post_behind(std::shared_ptr<HostTask> task);
   void close();
   bool has_closed() const noexcept { return !closed_.empty(); }
   /// The oldest closed item, if there is one. `spent` is an empty Work, or null, whose memory can serve again.
@@ -54,6 +57,7 @@ class Window {
   std::unique_ptr<Work> open_ = std::make_unique<Work>();
   std::unique_ptr<Work> spare_;
   std::deque<Item> closed_;
+  std::vector<std::shared_ptr<HostTask>> behind_;
   LoopFinder loops_;
   std::uint64_t batch_number_ = 1;
   std::atomic<std::uint64_t> ops_appended_{0};

@@ -18,6 +18,11 @@ Workers& Workers::concurrent() {
   return *workers;
 }
 
+Workers& Workers::libraries() {
+  static auto* const workers = new Workers(1);
+  return *workers;
+}
+
 Workers& Workers::builders() {
   static auto* const workers = new Workers(std::clamp(std::thread::hardware_concurrency(), 2U, 16U));
   return *workers;

@@ -16,6 +16,8 @@ class Workers {
   static Workers& serial();
   /// For host functions marked concurrent.
   static Workers& concurrent();
+  /// For library calls, which must not queue behind a host function.
+  static Workers& libraries();
   /// For compiles and bakes.
   static Workers& builders();
 

@@ -10,9 +10,17 @@ set_source_files_properties(shared_code_test.cpp twin.cpp PROPERTIES SKIP_UNITY_
 
 # The tests of an optional library are skipped without it. The peer of the DLPack tests calls the CUDA driver itself.
 target_compile_definitions(conformance_tests PRIVATE
-  RILL_EIGEN=$<BOOL:${RILL_EIGEN}> RILL_DLPACK=$<BOOL:${RILL_DLPACK}> RILL_CUDA=$<BOOL:${RILL_CUDA}>)
+  RILL_EIGEN=$<BOOL:${RILL_EIGEN}> RILL_DLPACK=$<BOOL:${RILL_DLPACK}> RILL_CUDA=$<BOOL:${RILL_CUDA}>
+  RILL_FIBER=$<BOOL:${RILL_FIBER}> RILL_NVCC=$<BOOL:${RILL_NVCC}>)
 target_link_libraries(conformance_tests PRIVATE
-  $<TARGET_NAME_IF_EXISTS:Eigen3::Eigen> $<TARGET_NAME_IF_EXISTS:dlpack::dlpack> rill_cuda_headers ${CMAKE_DL_LIBS})
+  $<TARGET_NAME_IF_EXISTS:Eigen3::Eigen> $<TARGET_NAME_IF_EXISTS:dlpack::dlpack> $<TARGET_NAME_IF_EXISTS:rill::fiber>
+  rill_cuda_headers ${CMAKE_DL_LIBS})
+if(RILL_NVCC)
+  add_library(conformance_kernels STATIC nvcc_kernels.cu)
+  set_target_properties(conformance_kernels conformance_tests PROPERTIES CUDA_RUNTIME_LIBRARY None)
+  set_target_properties(conformance_kernels PROPERTIES UNITY_BUILD OFF)
+  target_link_libraries(conformance_tests PRIVATE conformance_kernels CUDA::cudart_static)
+endif()
 
 # The suite starts these, and looks for them in its own folder.
 foreach(child first_program scenarios)

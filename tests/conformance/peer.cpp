@@ -58,7 +58,7 @@ ForeignStream default_stream(Peer::Stream stream) {
 
 using detail::cuda::check, detail::cuda::CurrentContext, detail::cuda::driver, detail::cuda::find_symbol;
 
-#define RILL_PEER_FUNCTIONS(X) X(cuLaunchHostFunc) X(cuStreamSynchronize) X(cuStreamDestroy)
+#define RILL_PEER_FUNCTIONS(X) X(cuLaunchHostFunc) X(cuStreamSynchronize)
 
 /// What a peer needs of the driver, and Rill does not.
 struct MoreDriver {
@@ -77,14 +77,14 @@ class CudaPeer final : public Peer {
     const CurrentContext current(context_);
     check(driver().cuMemAlloc(&memory_, capacity * sizeof(int)), "allocating memory");
     stream_ = stream == Stream::per_thread ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
-    if (owns_stream_) check(driver().cuStreamCreate(&stream_, CU_STREAM_NON_BLOCKING), "creating a stream");
+    if (owns_stream_) stream_ = detail::cuda::create_stream(Priority::normal);
   }
 
   ~CudaPeer() override {
     const CurrentContext current(context_);
     resumed_ = true;
     more_.cuStreamSynchronize(stream_);
-    if (owns_stream_) more_.cuStreamDestroy(stream_);
+    if (owns_stream_) driver().cuStreamDestroy(stream_);
     driver().cuMemFree(memory_);
   }
 
@@ -150,6 +150,19 @@ std::unique_ptr<Peer> Peer::make(Device device, Stream stream) {
   static std::intptr_t last_number = 2;
   return std::make_unique<SimPeer>(
       device, stream == Stream::own ? ForeignStream::from_number(++last_number) : default_stream(stream));
+}
+
+void Peer::copy_on(Device device, ForeignStream stream, int* to, const int* from, std::size_t count) {
+  const auto copy = [=] { std::copy_n(from, count, to); };
+  if (device.kind() == "cpu") return static_cast<void>(copy());
+  if (device.kind() == "sim") return dynamic_cast<detail::SimBackend&>(device.engine().backend()).enqueue(stream, copy);
+#if RILL_CUDA
+  device.engine().backend().as_current([&] {
+    check(driver().cuMemcpyAsync(reinterpret_cast<CUdeviceptr>(to), reinterpret_cast<CUdeviceptr>(from),
+                                 count * sizeof(int), reinterpret_cast<CUstream>(stream.number())),
+          "a copy");
+  });
+#endif
 }
 
 int* Peer::upload(const Ints& values) {

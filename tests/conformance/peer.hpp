@@ -25,6 +25,8 @@ class Peer {
   /// Queues a copy on the stream.
   virtual void copy(int* to, const int* from, std::size_t count) = 0;
   virtual void synchronize() = 0;
+  /// Queues a copy on any stream of the device.
+  static void copy_on(Device device, ForeignStream stream, int* to, const int* from, std::size_t count);
 
   /// Keeps what is queued from here on from running before resume(), where it would otherwise run by itself.
   virtual void stall() {}

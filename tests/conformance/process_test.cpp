@@ -84,7 +84,8 @@ TEST_P(Environment, ACacheThatIsColdWarmDamagedOrUnwritableGivesOneResult) {
   std::string root = fs::temp_directory_path() / "rill-conformance-XXXXXX";
   ASSERT_NE(::mkdtemp(root.data()), nullptr);
   const auto compute_with = [&](const char* folder) {
-    return run("compute", device(), {"RILL_CACHE_DIR=" + root + folder});
+    // What fuses depends on the timing, and would add kernels in a later run.
+    return run("compute", device(), {"RILL_CACHE_DIR=" + root + folder, "RILL_MODE=sequential"});
   };
   EXPECT_EQ(compute_with("/new/cache"), computed_on(device()));
   const auto stored = files_in(root);

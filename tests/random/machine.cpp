@@ -22,6 +22,8 @@ Values pattern(std::int64_t count, Word salt) {
 
 void Machine::run(const Program& program) {
   first_shapes_ = program.slots;
+  if (program.seed % 3 == 0)
+    streams_ = device_.streams(std::to_string(program.seed), 3, static_cast<Priority>(program.seed / 3 % 3));
   for (const Shape& shape : program.slots) {
     Values values = pattern(shape.size(), arrays_.size());
     arrays_.push_back(rill::array(values, shape, device_));
@@ -78,7 +80,11 @@ void Machine::run(const Step& step) {
     sim::fail_allocations(device_, 1 + step.scalar % 7, step.scalar % 3);
   }
   try {
-    step.operation->run(*this, step);
+    if (streams_.empty() || step.scalar % 4 == 0) return step.operation->run(*this, step);
+    // Streams only add order, so the model need not know of them.
+    const Stream& stream = streams_[step.scalar / 4 % streams_.size()];
+    if (step.scalar % 4 == 1) stream.wait(streams_[step_ % streams_.size()]);
+    stream.run([&] { step.operation->run(*this, step); });
   } catch (const OutOfMemory&) {
     if (!options_.starved) throw;
   }

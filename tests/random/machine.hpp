@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <rill/array.hpp>
+#include <rill/stream.hpp>
 #include <string>
 #include <vector>
 
@@ -91,6 +92,7 @@ class Machine {
   std::vector<Shape> first_shapes_;
   std::vector<Array<Word>> arrays_;
   std::vector<ModelArray> models_;
+  std::vector<Stream> streams_;  ///< Some programs put their steps on these.
   std::vector<PendingCheck> pending_;
   std::vector<Future<>> kept_;
   std::unique_ptr<Gate> gate_ = std::make_unique<Gate>();

@@ -1,6 +1,7 @@
 #include "support/checks.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <numeric>
 #include <thread>
 
@@ -44,6 +45,11 @@ AssertionResult becomes_ready(const Future<>& future) {
     std::this_thread::yield();
   }
   return AssertionSuccess();
+}
+
+int thread_count() {
+  const std::filesystem::directory_iterator threads("/proc/self/task");
+  return static_cast<int>(std::distance(begin(threads), end(threads)));
 }
 
 }  // namespace rill::test

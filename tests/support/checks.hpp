@@ -33,6 +33,9 @@ Array<int> counting(const Shape& shape, Device device);
 /// Polls, so that work that is wrongly held back fails the test instead of hanging it.
 ::testing::AssertionResult becomes_ready(const Future<>& future);
 
+/// Of this process, now.
+int thread_count();
+
 template <class Exception, class Call>
 ::testing::AssertionResult throws(const Call& call, Words words) {
   try {

@@ -23,7 +23,15 @@ inline std::filesystem::path this_program() { return std::filesystem::read_symli
 /// Runs a program that lies beside this one, with no settings but `settings` and the cache's folder.
 /// Returns what it printed, and then its status unless that is 0.
 inline std::string run_program(const std::string& program, const std::string& argument, const Settings& settings) {
-  std::vector<std::string> command{"env", "-uRILL_DEVICE", "-uRILL_MODE", "-uRILL_SEED", "-uRILL_FUSION", "-uRILL_DISABLE", "-uRILL_MEMORY_LIMIT", "-uGTEST_TOTAL_SHARDS", "-uGTEST_SHARD_INDEX"};
+  std::vector<std::string> command{"env",
+                                   "-uRILL_DEVICE",
+                                   "-uRILL_MODE",
+                                   "-uRILL_SEED",
+                                   "-uRILL_FUSION",
+                                   "-uRILL_DISABLE",
+                                   "-uRILL_MEMORY_LIMIT",
+                                   "-uGTEST_TOTAL_SHARDS",
+                                   "-uGTEST_SHARD_INDEX"};
   command.insert(command.end(), settings.begin(), settings.end());
   command.push_back(this_program().replace_filename(program));
   command.push_back(argument);

@@ -8,7 +8,10 @@ const char* __asan_default_options() { return "allocator_may_return_null=1:prote
 
 const char* __ubsan_default_options() { return "print_stacktrace=1"; }
 
-const char* __tsan_default_options() { return "allocator_may_return_null=1:halt_on_error=1:second_deadlock_stack=1"; }
+// TSan would sleep for a second at the end of each test, since Rill's threads are never joined.
+const char* __tsan_default_options() {
+  return "allocator_may_return_null=1:halt_on_error=1:second_deadlock_stack=1:atexit_sleep_ms=0";
+}
 
 // The system's oneTBB is not instrumented, so TSan misses the order that it gives to tasks. This hides every race that
 // has one side inside a TBB task, real ones too. Each hidden report still costs about a millisecond, so a task

@@ -22,6 +22,10 @@ class Slice;
 namespace detail {
 
 std::shared_ptr<FutureState> when_written(const Handle& array, CallSite site);
+/// As read(), in the background. The context is the future's value.
+std::shared_ptr<FutureState> fetch(const Handle& array, TakeRun take, std::shared_ptr<void> context, CallSite site);
+std::shared_ptr<FutureState> download(const Handle& array, void* to, std::size_t count, CallSite site);
+std::shared_ptr<FutureState> upload(const Handle& array, const void* from, std::size_t count, CallSite site);
 
 /// What Array and Slice share. A mutable object has elements of type T and a const one of type ConstT:
 /// `const T` for an Array, which is a value, and T for a Slice, which is a reference.
@@ -128,11 +132,6 @@ class Elements {
   std::vector<value_type> to_vector(CallSite site = CallSite::here()) const {
     std::vector<value_type> values;
     values.reserve(static_cast<std::size_t>(size()));
-    const auto append = [](void* context, const void* run, std::int64_t count) {
-      auto& to = *static_cast<std::vector<value_type>*>(context);
-      const auto* first = static_cast<const value_type*>(run);
-      to.insert(to.end(), first, first + count);
-    };
     read(handle_, append, &values, "to_vector", site);
     return values;
   }
@@ -148,6 +147,28 @@ class Elements {
     read_into(handle_, bytes.data(), 1, "item", site);
     return std::bit_cast<value_type>(bytes);
   }
+
+  /// As to_vector(), with no wait: the elements as the work queued so far leaves them.
+  Future<std::vector<value_type>> fetch(CallSite site = CallSite::here()) const {
+    auto values = std::make_shared<std::vector<value_type>>();
+    values->reserve(static_cast<std::size_t>(size()));
+    return Future<std::vector<value_type>>(detail::fetch(handle_, append, std::move(values), site));
+  }
+
+  /// As copy_to() and copy_from(), with no wait and no copy at the call. `values` must stay, untouched, until the
+  /// future has ended.
+  Future<> download(std::span<value_type> values, CallSite site = CallSite::here()) const {
+    return Future<>(detail::download(handle_, values.data(), values.size(), site));
+  }
+  Future<> upload(std::span<const value_type> values, CallSite site = CallSite::here()) requires(!std::is_const_v<T>) {
+    return Future<>(detail::upload(handle_, values.data(), values.size(), site));
+  }
+  Future<> upload(std::span<const value_type> values, CallSite site = CallSite::here()) const
+      requires(!std::is_const_v<ConstT>) {
+    return Future<>(detail::upload(handle_, values.data(), values.size(), site));
+  }
+  /// The temporary would be gone before it is read.
+  Future<> upload(std::vector<value_type>&&) const = delete;
 
   /// Lends the elements to this thread until the result is destroyed.
   template <int Rank = 1>
@@ -182,6 +203,12 @@ class Elements {
   Handle rebind(Handle handle) noexcept { return std::exchange(handle_, std::move(handle)); }
 
  private:
+  static void append(void* vector, const void* run, std::int64_t count) {
+    auto& to = *static_cast<std::vector<value_type>*>(vector);
+    const auto* first = static_cast<const value_type*>(run);
+    to.insert(to.end(), first, first + count);
+  }
+
   Handle handle_;
 };
 

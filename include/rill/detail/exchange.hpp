@@ -28,7 +28,7 @@ struct ForeignElements {
   int rank;
   const std::int64_t* extents;
   const std::int64_t* strides;  ///< In elements. Null for row-major order with no gaps.
-  ElementType type;             ///< Its size is a power of two.
+  ElementType type;
   bool writable;
 };
 
@@ -36,6 +36,10 @@ struct ForeignElements {
 /// array is gone and its work has ended; never if this throws.
 Handle adopt(const ForeignElements& elements, Device device, ForeignStream producer, std::function<void()> give_back,
              const char* operation, CallSite site);
+
+/// Ends when the CUDA streams or events have, with what `make` makes of their statuses.
+std::shared_ptr<FutureState> when_cuda_done(const std::vector<void*>& handles, bool events,
+                                            std::function<std::shared_ptr<void>(const std::vector<int>&)> make);
 
 /// Throws Error, naming the call.
 [[noreturn]] void refuse_exchange(const std::string& reason, const char* operation, CallSite site);

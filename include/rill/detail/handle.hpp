@@ -65,9 +65,9 @@ std::uint64_t new_partition(const Handle& array, CallSite site);
 void copy(const Handle& from, const Handle& to, CallSite site);
 void fill(const Handle& to, const void* value, CallSite site);
 
+using TakeRun = void (*)(void* context, const void* run, std::int64_t count);
 /// Waits for the elements and passes them to `take` in order, one contiguous run at a time.
-void read(const Handle& array, void (*take)(void* context, const void* run, std::int64_t count), void* context,
-          const char* operation, CallSite site);
+void read(const Handle& array, TakeRun take, void* context, const char* operation, CallSite site);
 /// Waits for the elements and copies them. Throws ShapeError unless there are `count`.
 void read_into(const Handle& array, void* to, std::size_t count, const char* operation, CallSite site);
 /// Queues a write of `count` elements, which are copied before it returns.

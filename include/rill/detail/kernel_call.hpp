@@ -90,11 +90,14 @@ class KernelInstance {
  public:
   constexpr KernelInstance(const KernelText* text, const char* (*spelling)(), KernelOptions options = {}) noexcept
       : text_(text), spelling_(spelling), options_(options) {}
-  KernelInstance(const KernelInstance& other) noexcept : KernelInstance(other.text_, other.spelling_, other.options_) {}
+  KernelInstance(const KernelInstance& other) noexcept : KernelInstance(other.text_, other.spelling_, other.options_) {
+    *this = other;
+  }
   KernelInstance& operator=(const KernelInstance& other) noexcept;
   ~KernelInstance() = default;
 
   KernelInstance with(KernelOptions options, CallSite site) const;
+  KernelInstance on(const Stream& stream) const;
   void call_map(std::span<const Parameter> parameters, const Argument* arguments, CallSite site) const;
   void call_index(RangeArgument range, std::span<const Parameter> parameters, const Argument* arguments,
                   CallSite site) const;
@@ -112,6 +115,7 @@ class KernelInstance {
   const KernelText* text_;
   const char* (*spelling_)();
   KernelOptions options_;
+  Ref<Counted> stream_;
   mutable std::atomic<const Function*> function_{nullptr};
 };
 

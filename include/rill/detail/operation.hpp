@@ -110,7 +110,7 @@ class Elementwise {
   template <class... A>
   static const Operation& operation() {
     static constexpr std::array inputs{Term<C, A>::input...};
-    static constinit const Operation known{Function.text, number_type<R>, inputs};
+    static const Operation known{Function.text, number_type<R>, inputs};
     return known;
   }
 };

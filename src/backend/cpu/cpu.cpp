@@ -24,20 +24,12 @@ std::string processor_name() {
   return "CPU";
 }
 
-class CpuBackend final : public Backend {
+class CpuBackend final : public HostBackend<CpuKernel> {
  public:
   CpuBackend()
-      : Backend({processor_name(), host_memory_bytes(), cpu_thread_count()},
-                {.dialect = prelude::cpu, .bytes_per_second = 2e10}) {
+      : HostBackend({processor_name(), host_memory_bytes(), cpu_thread_count()},
+                    {.dialect = prelude::cpu, .bytes_per_second = 2e10}) {
     std::thread([this] { serve(); }).detach();
-  }
-
-  std::shared_ptr<void> allocate(Space /*space*/, std::size_t size_bytes) override {
-    return allocate_on_host(size_bytes);
-  }
-
-  std::unique_ptr<Code> compile(const KernelSource& source) override {
-    return std::make_unique<CpuKernel>(compile_for_host(source));
   }
 
   void run(int /*lane*/, const Command& command, const std::byte* arguments) override {
@@ -62,7 +54,11 @@ class CpuBackend final : public Backend {
     if (!running_ && !queue_.empty()) run_queue(lock, queue_.back().count, true);
   }
 
-  bool reached(Point point) override { return reached_.load(std::memory_order_acquire) >= point.count; }
+  bool reached(Point point) override {
+    const bool passed = reached_.load(std::memory_order_acquire) >= point.count;
+    if (faulted_) throw DeviceError(fault_);
+    return passed;
+  }
 
   void synchronize(Point point) override {
     std::unique_lock lock(mutex_);
@@ -84,8 +80,8 @@ class CpuBackend final : public Backend {
     std::uint64_t count = 0;
   };
 
-  static bool run_stretch(Stretch& stretch, bool only_tiny) {
-    for (; stretch.next < stretch.commands.size(); ++stretch.next) {
+  bool run_stretch(Stretch& stretch, bool only_tiny) try {
+    for (; !faulted_ && stretch.next < stretch.commands.size(); ++stretch.next) {
       const Command& command = stretch.commands[stretch.next];
       const std::byte* arguments = &stretch.arguments[command.first_byte];
       const auto& kernel = *static_cast<const CpuKernel*>(command.code);
@@ -93,6 +89,10 @@ class CpuBackend final : public Backend {
       if (only_tiny && !kernel.is_tiny(work)) return false;
       kernel.run(arguments, work);
     }
+    return true;
+  } catch (...) {
+    fault_ = describe_native_throw();
+    faulted_ = true;
     return true;
   }
 
@@ -126,6 +126,8 @@ class CpuBackend final : public Backend {
 
   Stretch open_;
   std::atomic<std::uint64_t> reached_{0};
+  std::atomic<bool> faulted_{false};
+  std::string fault_;  ///< Set before `faulted_`.
 
   std::mutex mutex_;  ///< Guards what follows.
   std::deque<Stretch> queue_;

@@ -11,7 +11,7 @@ int cpu_thread_count();
 /// A kernel that learns what it costs, and uses more threads only when that pays. One thread runs it at a time.
 class CpuKernel final : public Code {
  public:
-  explicit CpuKernel(HostEntry entry) : entry_(entry) {}
+  explicit CpuKernel(HostEntry entry) : entry_(std::move(entry)) {}
 
   /// Whether it is known to end sooner than other threads could be woken.
   bool is_tiny(std::int64_t work) const { return static_cast<double>(work) * item_ns_ < tiny_ns; }

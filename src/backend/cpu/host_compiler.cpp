@@ -14,7 +14,9 @@
 #include "backend/cpu/host.hpp"
 #include "base/settings.hpp"
 #include "compile/cached_binary.hpp"
+#include "compile/elf.hpp"
 #include "compile/file.hpp"
+#include "compile/prelude.hpp"
 #include "compile/process.hpp"
 
 namespace rill::detail {
@@ -79,12 +81,16 @@ std::string output_of(std::vector<std::string> command, std::string_view source,
   return std::move(*output);
 }
 
-std::string build(const std::string& source) {
+std::string with_temporary_file(const std::function<std::string(const std::string& path)>& use) {
   std::error_code error;
   std::string path = std::filesystem::temp_directory_path(error) / "rill-XXXXXX";
   if (error) throw CompileError("CPU kernels need a folder for temporary files; check TMPDIR: " + error.message());
   if (!File(mkostemp(path.data(), O_CLOEXEC))) fail_with_errno("make a temporary file for");
   const std::unique_ptr<const char, int (*)(const char*)> remover(path.c_str(), &unlink);
+  return use(path);
+}
+
+std::string build(const std::string& source, const std::string& path) {
   std::string assembly = output_of(command_with({"-S"}), source, path);
   // GCC's vectoriser contracts the pattern of a complex product whatever -ffp-contract says.
   if (assembly.find("\tvfmaddsub") != std::string::npos || assembly.find("\tvfmsubadd") != std::string::npos) {
@@ -108,12 +114,42 @@ void* load_library(const std::string& binary) {
   return library;
 }
 
+HostEntry entry_in(void* library, const std::string& name) {
+  return reinterpret_cast<void (*)(const std::byte*, std::int64_t, std::int64_t)>(dlsym(library, name.c_str()));
+}
+
 }  // namespace
 
 HostEntry compile_for_host(const KernelSource& source) {
   const std::string key = fmt::format("{}\n{}\n{}", fmt::join(command_with({}), " "), compiler_identity(), source.text);
-  void* library = load_library(cached_binary(key, [&] { return build(source.text); }));
-  return reinterpret_cast<HostEntry>(dlsym(library, source.entry.c_str()));
+  void* library = load_library(cached_binary(
+      key, [&] { return with_temporary_file([&](const auto& path) { return build(source.text, path); }); }));
+  return entry_in(library, source.entry);
+}
+
+NativeModule build_for_host(const NativeSource& source, const std::vector<std::string>& names,
+                            std::unique_ptr<Code> (*make)(HostEntry)) {
+  constexpr std::string_view exported = R"(__attribute__((visibility("default"))))";
+  std::string text = source.with_signatures(names, exported) + std::string(prelude::native_cpu);
+  for (std::size_t at = 0; at < names.size(); ++at) {
+    text += fmt::format(
+        "extern \"C\" {} void rill_entry_{}(const char* bytes, long, long) {{ rill_native::call(&{}, bytes + {}); }}\n",
+        exported, at, names[at], sizeof(NativeGrid));
+  }
+  std::vector<std::string> command{
+      settings().compiler, "-std=c++20",  "-O3", "-march=native", "-fPIC", "-shared", "-w",  "-Wl,-z,defs,-Bsymbolic",
+      "-iquote",           source.folder, "-x",  "c++",           "-",     "-x",      "none"};
+  command.insert(command.end(), source.options.begin(), source.options.end());
+  const std::string rest = fmt::format("{}\n{}\n{}", fmt::join(command, " "), compiler_identity(), text);
+  const std::string binary = source.cached(
+      rest, [&] { return with_temporary_file([&](const auto& path) { return output_of(command, text, path); }); });
+  const Elf elf(binary);
+  NativeModule module{.listed = elf.function_names(0)};
+  void* library = names.empty() ? nullptr : load_library(binary);
+  for (std::size_t at = 0; at < names.size(); ++at) {
+    module.kernels.push_back({make(entry_in(library, fmt::format("rill_entry_{}", at))), names[at], elf.signature(at)});
+  }
+  return module;
 }
 
 }  // namespace rill::detail

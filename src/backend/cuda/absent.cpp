@@ -11,6 +11,8 @@ Discovery discover_cuda() {
           has_nvidia_gpu()};
 }
 
+Probe probe_cuda(void* /*handle*/, bool /*is_event*/) { throw DeviceError(discover_cuda().why_none); }
+
 std::unique_ptr<Backend> open_cuda(int /*index*/) { throw DeviceError(discover_cuda().why_none); }
 
 }  // namespace rill::detail

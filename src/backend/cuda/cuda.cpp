@@ -10,7 +10,9 @@
 #include "backend/cuda/cuda_kernel.hpp"
 #include "backend/cuda/nvrtc.hpp"
 #include "backend/providers.hpp"
+#include "base/bytes.hpp"
 #include "base/settings.hpp"
+#include "compile/elf.hpp"
 #include "compile/prelude.hpp"
 
 namespace rill::detail {
@@ -18,20 +20,12 @@ namespace cuda {
 namespace {
 
 const Nvrtc& nvrtc() {
-  static const auto* const loaded = [] {
-    int version = 0;
-    check(driver().cuDriverGetVersion(&version), "asking for the driver's version");
-    return new Nvrtc(version / 1000);
-  }();
+  static const auto* const loaded = new Nvrtc(driver_major_version());
   return *loaded;
 }
 
 DeviceInfo describe_device(CUdevice device) {
-  const auto attribute = [&](CUdevice_attribute which) {
-    int value = 0;
-    check(driver().cuDeviceGetAttribute(&value, which, device), "asking for a device's attribute");
-    return value;
-  };
+  const auto attribute = [&](CUdevice_attribute which) { return device_attribute(device, which); };
   std::array<char, 256> name{};
   std::size_t memory_bytes = 0;
   check(driver().cuDeviceGetName(name.data(), name.size(), device), "asking for a device's name");
@@ -53,6 +47,7 @@ class CudaBackend final : public Backend {
                                           .own_memory = true,
                                           .foreign_streams = true,
                                           .reaches_host_memory = true,
+                                          .captures = true,
                                           .baking = BackendTraits::Baking::in_background,
                                           .bytes_per_second = 1e12}),
         device_(device),
@@ -76,15 +71,37 @@ class CudaBackend final : public Backend {
   }
 
   std::unique_ptr<Code> compile(const KernelSource& source) override {
-    const std::string binary = nvrtc().compile(source, 10 * info().capability_major + info().capability_minor);
+    const std::string binary = nvrtc().compile(source, architecture());
     const CurrentContext current(context());
     auto kernel = std::make_unique<Kernel>();
     CUmodule module = nullptr;
     check(driver().cuModuleLoadData(&module, binary.data()), "loading a kernel");
     check(driver().cuModuleGetFunction(&kernel->function, module, source.entry.c_str()), "loading a kernel");
+    kernel->generated = true;
     kernel->block_size = source.block_size;
     kernel->work_per_block = source.work_per_block;
     return kernel;
+  }
+
+  NativeModule build(const NativeSource& source, const std::vector<std::string>& names) override {
+    const Nvrtc::Built built = nvrtc().build(source, names, architecture());
+    const CurrentContext current(context());
+    return load_native(device_, built.binary, built.symbols, names);
+  }
+
+  NativeCode adopt(const std::function<void*()>& find, std::span<const std::uint64_t> signature) override {
+    const CurrentContext current(context());
+    auto* function = static_cast<CUfunction>(find());
+    const char* symbol = nullptr;
+    check(driver().cuFuncGetName(&symbol, function), "asking for a kernel's name");
+    return load_native(device_, function, function_name(symbol), signature);
+  }
+
+  std::unique_ptr<Code> wrap(LibraryCall call) override { return std::make_unique<Call>(std::move(call)); }
+
+  LibraryCall gemm() override {
+    const CurrentContext current(context());
+    return make_gemm();
   }
 
   void run(int lane, const Command& command, const std::byte* arguments) override {
@@ -95,21 +112,22 @@ class CudaBackend final : public Backend {
       const auto transfer = load<Transfer>(arguments);
       return check(driver().cuMemcpyAsync(transfer.to, transfer.from, transfer.size_bytes, stream(lane)), "a copy");
     }
-    const Kernel& kernel = Kernel::of(command);
+    const Kernel* kernel = Kernel::of(command);
+    if (kernel == nullptr) return static_cast<const Call&>(*command.code)(stream(lane), arguments);
     CUlaunchAttribute early{.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION};
     early.value.programmaticStreamSerializationAllowed = 1;
-    const CUlaunchConfig config{kernel.blocks_for(arguments),
-                                1,
-                                1,
-                                kernel.block_size,
-                                1,
-                                1,
-                                0,
+    auto [shape, parameters] = kernel->dispatch(arguments);
+    const CUlaunchConfig config{shape.grid[0],
+                                shape.grid[1],
+                                shape.grid[2],
+                                shape.block[0],
+                                shape.block[1],
+                                shape.block[2],
+                                static_cast<unsigned>(shape.shared_bytes),
                                 stream(lane),
                                 &early,
-                                dependent_launch_ && follows_kernel ? 1U : 0U};
-    void* parameter = const_cast<std::byte*>(arguments);
-    check(driver().cuLaunchKernelEx(&config, kernel.function, &parameter, nullptr), "launching the kernel");
+                                dependent_launch_ && follows_kernel && kernel->generated ? 1U : 0U};
+    check(driver().cuLaunchKernelEx(&config, kernel->function, parameters.data(), nullptr), "launching the kernel");
     ends_in_kernel_[lane] = true;
   }
 
@@ -151,12 +169,22 @@ class CudaBackend final : public Backend {
     events_.make_wait(handle_of(foreign), point);
   }
 
-  std::unique_ptr<Graph> bake(const GraphSpec& spec) override {
+  ForeignStream make_stream(Priority priority) override {
+    const CurrentContext current(context());
+    return create_stream(priority);
+  }
+
+  void as_current(const std::function<void()>& action) override {
+    const CurrentContext current(context());
+    action();
+  }
+
+  std::unique_ptr<Executable> bake(const GraphSpec& spec) override {
     const CurrentContext current(context());
     return std::make_unique<BakedGraph>(context(), spec, dependent_launch_);
   }
 
-  void replay(int lane, Graph& graph, const Bytes& arguments) override {
+  void replay(int lane, Executable& graph, const Bytes& arguments) override {
     const CurrentContext current(context());
     ends_in_kernel_[lane] = false;
     static_cast<BakedGraph&>(graph).launch(stream(lane), arguments);
@@ -172,9 +200,10 @@ class CudaBackend final : public Backend {
     return primary;
   }
 
+  int architecture() const { return 10 * info().capability_major + info().capability_minor; }
+
   CUstream stream(int lane) {
-    if (streams_[lane] == nullptr)
-      check(driver().cuStreamCreate(&streams_[lane], CU_STREAM_NON_BLOCKING), "creating a stream");
+    if (streams_[lane] == nullptr) streams_[lane] = create_stream(priority_of(lane));
     return streams_[lane];
   }
 

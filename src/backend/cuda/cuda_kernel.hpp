@@ -1,27 +1,51 @@
 #pragma once
 
-#include <limits>
-#include <rill/error.hpp>
+#include <boost/container/small_vector.hpp>
+#include <span>
+#include <vector>
 
 #include "backend/backend.hpp"
 #include "backend/cuda/driver.hpp"
-#include "base/bytes.hpp"
 
 namespace rill::detail::cuda {
 
-/// Takes its argument bytes as one parameter. Its module stays loaded until the process ends.
+/// Its module stays loaded until the process ends.
 struct Kernel final : Code {
+  /// What the driver takes for one launch. It points into the argument bytes.
+  struct Dispatch {
+    NativeGrid shape;
+    boost::container::small_vector<void*, 16> parameters;
+  };
+
   CUfunction function = nullptr;
+  // A generated kernel takes its argument bytes as one parameter, and waits for the kernel before it by itself.
+  bool generated = false;
   unsigned block_size = 0;
   std::int64_t work_per_block = 0;
+  /// Of a native kernel's parameters, among the argument bytes.
+  std::vector<std::uint32_t> offsets;
 
-  static const Kernel& of(const Command& command) { return *static_cast<const Kernel*>(command.code); }
+  /// Null for a copy or a library's call.
+  static const Kernel* of(const Command& command) { return dynamic_cast<const Kernel*>(command.code); }
 
-  unsigned blocks_for(const std::byte* arguments) const {
-    const std::int64_t blocks = divide_up(load<std::int64_t>(arguments), work_per_block);
-    if (blocks > std::numeric_limits<int>::max()) throw DeviceError("the range needs more than 2^31 blocks; split it");
-    return static_cast<unsigned>(blocks);
-  }
+  Dispatch dispatch(const std::byte* arguments) const;
 };
+
+struct Call final : Code {
+  explicit Call(LibraryCall call) : queue(std::move(call)) {}
+
+  void operator()(CUstream stream, const std::byte* arguments) const { queue(stream, arguments); }
+
+  LibraryCall queue;
+};
+
+/// The context must be current for both.
+NativeCode load_native(CUdevice device, CUfunction function, std::string name,
+                       std::span<const std::uint64_t> signature);
+NativeModule load_native(CUdevice device, const std::string& binary, const std::vector<std::string>& symbols,
+                         const std::vector<std::string>& names);
+
+/// Throws DeviceError if there is no cuBLAS. Its handle is made for the context that is current.
+LibraryCall make_gemm();
 
 }  // namespace rill::detail::cuda

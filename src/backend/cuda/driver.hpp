@@ -2,6 +2,7 @@
 
 #include <cuda.h>
 
+#include <rill/device.hpp>
 #include <string>
 
 namespace rill::detail::cuda {
@@ -17,8 +18,11 @@ namespace rill::detail::cuda {
   X(cuDevicePrimaryCtxRetain) X(cuCtxPushCurrent) X(cuCtxPopCurrent) \
   X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuMemFreeHost) X(cuMemcpyAsync) \
   X(cuModuleLoadData) X(cuModuleGetFunction) X(cuLaunchKernelEx) \
-  X(cuStreamCreate) X(cuStreamWaitEvent) X(cuEventCreate) X(cuEventRecord) X(cuEventQuery) \
+  X(cuStreamWaitEvent) X(cuEventCreate) X(cuEventRecord) X(cuEventQuery) \
   X(cuGraphCreate) X(cuGraphDestroy) X(cuGraphAddKernelNode) X(cuGraphAddMemcpyNode) X(cuGraphAddDependencies) \
+  X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuFuncGetName) X(cuCtxGetCurrent) X(cuEventDestroy) \
+  X(cuCtxGetStreamPriorityRange) X(cuStreamCreateWithPriority) X(cuStreamDestroy) X(cuStreamGetCtx) X(cuGraphKernelNodeSetAttribute) \
+  X(cuStreamBeginCapture) X(cuStreamEndCapture) X(cuGraphAddChildGraphNode) X(cuGraphExecChildGraphNodeSetParams) \
   X(cuGraphInstantiate) X(cuGraphLaunch) X(cuGraphExecDestroy) \
   X(cuGraphExecKernelNodeSetParams) X(cuGraphExecMemcpyNodeSetParams)
 // clang-format on
@@ -29,6 +33,16 @@ namespace rill::detail::cuda {
 
 /// Throws DeviceError if the library lacks it.
 void* find_symbol(void* library, const char* name);
+
+/// Opens the newest `lib<name>.so.<major>` of the toolkit that a driver of this major version runs. Null if there is
+/// none.
+void* open_toolkit_library(const char* name, int driver_major);
+int driver_major_version();
+int device_attribute(CUdevice device, CUdevice_attribute which);
+/// As the driver numbers it, for the current context.
+int driver_priority(Priority priority);
+/// Of the current context. It does not wait for the legacy default stream.
+CUstream create_stream(Priority priority);
 
 /// The driver API, found at run time.
 struct Driver {

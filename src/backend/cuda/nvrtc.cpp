@@ -11,32 +11,69 @@
 
 #include "backend/cuda/driver.hpp"
 #include "compile/cached_binary.hpp"
+#include "compile/prelude.hpp"
 
 namespace rill::detail::cuda {
 namespace {
 
 void* load_library(int driver_major) {
-  std::vector<std::string> folders{"", RILL_CUDA_LIBRARY_DIR "/", "/usr/local/cuda/lib64/"};
-  if (const char* home = std::getenv("CUDA_HOME")) folders.insert(folders.begin(), std::string(home) + "/lib64/");
-  for (int major = driver_major; major >= 12; --major) {
-    for (const std::string& folder : folders) {
-      if (void* library = dlopen(fmt::format("{}libnvrtc.so.{}", folder, major).c_str(), RTLD_NOW | RTLD_LOCAL)) {
-        return library;
-      }
-    }
-  }
+  if (void* library = open_toolkit_library("nvrtc", driver_major)) return library;
   throw DeviceError(
       fmt::format("no NVRTC library of CUDA 12 to {}, which is what the driver runs, was found; install "
                   "the package cuda-nvrtc, or set CUDA_HOME to the toolkit's folder",
                   driver_major));
 }
 
+/// NVRTC has no standard headers. These names stand for the prelude's part of them.
+constexpr std::array standard_headers{"algorithm",
+                                      "array",
+                                      "cassert",
+                                      "cfloat",
+                                      "climits",
+                                      "cmath",
+                                      "complex",
+                                      "cstddef",
+                                      "cstdint",
+                                      "cstdio",
+                                      "cstdlib",
+                                      "cstring",
+                                      "limits",
+                                      "numbers",
+                                      "type_traits",
+                                      "utility",
+                                      "assert.h",
+                                      "float.h",
+                                      "limits.h",
+                                      "math.h",
+                                      "stddef.h",
+                                      "stdint.h",
+                                      "stdio.h",
+                                      "stdlib.h",
+                                      "string.h",
+                                      "cuda.h",
+                                      "cuda_runtime.h",
+                                      "cuda_runtime_api.h",
+                                      "device_launch_parameters.h"};
+
+std::vector<std::string> common_options(int architecture) {
+  return {"--std=c++20", fmt::format("--gpu-architecture=sm_{}", architecture), "--device-as-default-execution-space",
+          "-w"};
+}
+
+struct Compilation {
+  std::string text;
+  std::vector<std::string> options;
+  std::vector<std::string> names;  ///< Of kernels. The result starts with their symbols, a line each.
+  bool has_standard_headers = false;
+};
+
 }  // namespace
 
 // clang-format off
 #define RILL_NVRTC_FUNCTIONS(X) \
   X(nvrtcVersion) X(nvrtcGetErrorString) X(nvrtcCreateProgram) X(nvrtcDestroyProgram) X(nvrtcCompileProgram) \
-  X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN)
+  X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN) \
+  X(nvrtcAddNameExpression) X(nvrtcGetLoweredName)
 // clang-format on
 
 struct Nvrtc::Functions {
@@ -62,15 +99,41 @@ struct Nvrtc::Functions {
     return bytes;
   }
 
-  std::string build(const std::string& text, const std::vector<const char*>& options) const {
+  std::string build(const Compilation& job) const {
+    const std::string guarded = fmt::format("#ifndef RILL_KERNEL_SOURCE\n{}\n#endif\n", prelude::native_std);
+    std::vector<const char*> names{"rill-std"};
+    std::vector<const char*> headers{guarded.c_str()};
+    if (job.has_standard_headers) names.insert(names.end(), standard_headers.begin(), standard_headers.end());
+    headers.resize(names.size(), "#include <rill-std>\n");
+#include <array>
+#include <filesystem>
     nvrtcProgram program = nullptr;
-    check(nvrtcCreateProgram(&program, text.c_str(), "rill-prelude", 0, nullptr, nullptr));
+    check(nvrtcCreateProgram(&program, job.text.c_str(), "rill-prelude", static_cast<int>(names.size()), headers.data(),
+                             names.data()));
     const std::unique_ptr<nvrtcProgram, decltype(nvrtcDestroyProgram)> owner(&program, nvrtcDestroyProgram);
+    for (const std::string& name : job.names) check(nvrtcAddNameExpression(program, name.c_str()));
+    std::vector<const char*> options;
+    options.reserve(job.options.size());
+    for (const std::string& option : job.options) options.push_back(option.c_str());
     if (nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data()) != NVRTC_SUCCESS) {
       const std::string log = fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog);
       throw CompileError(fmt::format("the kernel does not compile:\n{}", log.c_str()));
     }
-    return fetch(program, nvrtcGetCUBINSize, nvrtcGetCUBIN);
+    std::string result;
+    for (const std::string& name : job.names) {
+      const char* symbol = nullptr;
+      result += nvrtcGetLoweredName(program, name.c_str(), &symbol) == NVRTC_SUCCESS ? symbol : "";
+      result += '\n';
+    }
+    return result + fetch(program, nvrtcGetCUBINSize, nvrtcGetCUBIN);
+  }
+
+  /// The toolkit's headers lie beside its libraries.
+  std::filesystem::path include_folder() const {
+    Dl_info library{};
+    dladdr(reinterpret_cast<void*>(nvrtcVersion), &library);
+    std::error_code ignored;
+    return std::filesystem::weakly_canonical(library.dli_fname, ignored).parent_path().parent_path() / "include";
   }
 
   RILL_NVRTC_FUNCTIONS(RILL_DECLARE_FUNCTION)  // NOLINT(readability-identifier-naming): NVRTC's names.
@@ -82,13 +145,35 @@ Nvrtc::Nvrtc(int driver_major) : functions_(std::make_unique<Functions>(load_lib
 Nvrtc::~Nvrtc() = default;
 
 std::string Nvrtc::compile(const KernelSource& source, int architecture) const {
-  const std::string target = fmt::format("--gpu-architecture=sm_{}", architecture);
-  std::vector<const char*> options{"--std=c++20", "--device-as-default-execution-space", "--minimal", "-w",
-                                   target.c_str()};
-  if (source.fast_math) options.push_back("--use_fast_math");
-  options.push_back(source.contract ? "--fmad=true" : "--fmad=false");
-  const std::string key = fmt::format("NVRTC {} {}\n{}", functions_->version, fmt::join(options, " "), source.text);
-  return cached_binary(key, [&] { return functions_->build(source.text, options); });
+  Compilation job{source.text, common_options(architecture)};
+  job.options.insert(job.options.end(), {"--minimal", source.contract ? "--fmad=true" : "--fmad=false"});
+  if (source.fast_math) job.options.emplace_back("--use_fast_math");
+  const std::string key = fmt::format("NVRTC {} {}\n{}", functions_->version, fmt::join(job.options, " "), source.text);
+  return cached_binary(key, [&] { return functions_->build(job); });
+}
+
+Nvrtc::Built Nvrtc::build(const NativeSource& source, const std::vector<std::string>& names, int architecture) const {
+  Compilation job{source.with_signatures(names, "__device__"), common_options(architecture), names, true};
+  // NVRTC refuses a second value of these.
+  for (const std::string& option : source.options) {
+    if (option.starts_with("-std") || option.starts_with("--std")) job.options[0] = "-w";
+    if (option.starts_with("-arch") || option.starts_with("--gpu-architecture")) job.options[1] = "-w";
+  }
+  job.options.push_back("-I" + source.folder);
+  job.options.insert(job.options.end(), source.options.begin(), source.options.end());
+  const std::filesystem::path toolkit = functions_->include_folder();
+  job.options.insert(job.options.end(), {"-I" + toolkit.string(), "-I" + (toolkit / "cccl").string()});
+  const std::string rest = fmt::format("NVRTC {} {}\n{}\n{}", functions_->version, fmt::join(job.options, " "),
+                                       prelude::native_std, job.text);
+  Built built{source.cached(rest, [&] { return functions_->build(job); })};
+  std::size_t start = 0;
+  while (built.symbols.size() < names.size()) {
+    const std::size_t end = built.binary.find('\n', start);
+    built.symbols.push_back(built.binary.substr(start, end - start));
+    start = end + 1;
+  }
+  built.binary.erase(0, start);
+  return built;
 }
 
 }  // namespace rill::detail::cuda

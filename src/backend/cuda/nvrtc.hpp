@@ -4,8 +4,12 @@
 #include <string>
 
 #include "compile/generate.hpp"
+#include "compile/native_source.hpp"
 
 namespace rill::detail::cuda {
+
+/// In a cubin's symbol, it marks a kernel.
+inline constexpr unsigned entry_flag = 0x10;
 
 /// The run-time compiler. It needs no GPU.
 class Nvrtc {
@@ -16,6 +20,13 @@ class Nvrtc {
 
   /// Machine code for `sm_<architecture>`, through the cache. Throws CompileError.
   std::string compile(const KernelSource& source, int architecture) const;
+
+  struct Built {
+    std::string binary;
+    std::vector<std::string> symbols;  ///< By name. Empty where that is not a kernel's.
+  };
+  /// The same for a user's source, with the signatures of these kernels.
+  Built build(const NativeSource& source, const std::vector<std::string>& names, int architecture) const;
 
  private:
   struct Functions;

@@ -2,7 +2,6 @@
 
 #include <rill/error.hpp>
 
-#include "backend/cpu/host.hpp"
 #include "backend/providers.hpp"
 #include "base/bytes.hpp"
 #include "base/settings.hpp"
@@ -12,14 +11,9 @@ namespace rill::detail {
 namespace {
 
 constexpr int poison_lane = max_lanes - 1;
-static_assert(poison_lane >= first_foreign_lane + foreign_lanes);
+static_assert(poison_lane >= named_lanes.back());
 
-struct SimCode final : Code {
-  explicit SimCode(HostEntry function) : entry(function) {}
-  HostEntry entry;
-};
-
-struct SimGraph final : Graph {
+struct SimGraph final : Executable {
   explicit SimGraph(GraphSpec baked) : spec(std::move(baked)) {}
   GraphSpec spec;
 };
@@ -39,13 +33,13 @@ bool SimBackend::Refusals::refuses() {
 }
 
 SimBackend::SimBackend()
-    : Backend({"Simulated device", host_memory_bytes(), 1}, {.dialect = prelude::cpu,
-                                                             .lanes = 4,
-                                                             .own_memory = true,
-                                                             .foreign_streams = true,
-                                                             .reaches_host_memory = true,
-                                                             .baking = BackendTraits::Baking::at_once,
-                                                             .bytes_per_second = 1e10}),
+    : HostBackend({"Simulated device", host_memory_bytes(), 1}, {.dialect = prelude::cpu,
+                                                                 .lanes = 4,
+                                                                 .own_memory = true,
+                                                                 .foreign_streams = true,
+                                                                 .reaches_host_memory = true,
+                                                                 .baking = BackendTraits::Baking::at_once,
+                                                                 .bytes_per_second = 1e10}),
       random_(settings().seed) {}
 
 void SimBackend::seed(std::uint64_t value) {
@@ -65,15 +59,11 @@ void SimBackend::refuse_launches(Refusals refusals) {
 
 void SimBackend::fault() {
   const std::lock_guard lock(mutex_);
-  faulted_ = true;
+  fault_ = "an injected fault";
 }
 
 void SimBackend::check_alive() const {
-  if (faulted_) throw DeviceError("an injected fault");
-}
-
-std::shared_ptr<void> SimBackend::allocate(Space /*space*/, std::size_t size_bytes) {
-  return allocate_on_host(size_bytes);
+  if (!fault_.empty()) throw DeviceError(fault_);
 }
 
 bool SimBackend::on_acquire(Block& block) {
@@ -88,10 +78,6 @@ bool SimBackend::on_acquire(Block& block) {
   block.writes.clear();
   block.writes.add({poison_lane, lane.marks_passed + lane.marks.size()});
   return true;
-}
-
-std::unique_ptr<Code> SimBackend::compile(const KernelSource& source) {
-  return std::make_unique<SimCode>(compile_for_host(source));
 }
 
 void SimBackend::run(int lane, const Command& command, const std::byte* arguments) {
@@ -124,20 +110,25 @@ SimBackend::Position SimBackend::position_of(Point point) const {
 
 bool SimBackend::reached(Point point) {
   const std::lock_guard lock(mutex_);
-  check_alive();
   if (random_() % 2 == 0) advance(position_of(point));
+  check_alive();
   return passed(position_of(point));
 }
 
 void SimBackend::synchronize(Point point) {
   const std::lock_guard lock(mutex_);
-  check_alive();
   advance(position_of(point));
+  check_alive();
 }
 
 /// The default streams wait for each other, so they share a lane.
 int SimBackend::lane_of(ForeignStream stream) {
   return max_lanes + (stream.number() <= 2 ? 0 : 1 + static_cast<int>(stream.number() % (streams - 1)));
+}
+
+ForeignStream SimBackend::make_stream(Priority /*priority*/) {
+  const std::lock_guard lock(mutex_);
+  return ForeignStream::from_number((1 << 20) + streams_made_++);
 }
 
 void SimBackend::enqueue(ForeignStream stream, std::function<void()> action) {
@@ -164,7 +155,11 @@ void SimBackend::hold_stream(ForeignStream stream, Point point) {
 void SimBackend::step(int lane) {
   while (!passed(lanes_[lane].items.front().after)) lane = lanes_[lane].items.front().after.lane;
   Lane& state = lanes_[lane];
-  if (state.items.front().action) state.items.front().action();
+  try {
+    if (state.items.front().action && fault_.empty()) state.items.front().action();
+  } catch (...) {
+    fault_ = describe_native_throw();
+  }
   state.items.pop_front();
   ++state.done;
   for (; !state.marks.empty() && state.marks.front() <= state.done; state.marks.pop_front()) ++state.marks_passed;
@@ -177,9 +172,9 @@ void SimBackend::advance(Position goal) {
   }
 }
 
-std::unique_ptr<Graph> SimBackend::bake(const GraphSpec& spec) { return std::make_unique<SimGraph>(spec); }
+std::unique_ptr<Executable> SimBackend::bake(const GraphSpec& spec) { return std::make_unique<SimGraph>(spec); }
 
-void SimBackend::replay(int lane, Graph& graph, const Bytes& arguments) {
+void SimBackend::replay(int lane, Executable& graph, const Bytes& arguments) {
   const std::lock_guard lock(mutex_);
   // The launches are then issued one by one, so the refusal meets the one that it was meant for.
   if (launches_.count > 0) throw DeviceError("an injected failure to launch");

@@ -6,14 +6,19 @@
 #include <mutex>
 #include <random>
 
-#include "backend/backend.hpp"
+#include "backend/cpu/host.hpp"
 
 namespace rill::detail {
+
+struct SimCode final : Code {
+  explicit SimCode(HostEntry function) : entry(std::move(function)) {}
+  HostEntry entry;
+};
 
 /// Finds scheduling faults with no GPU. It runs the CPU's kernels in a memory of its own, and only when someone waits
 /// or polls: as late as the waits allow, with lanes and graph nodes in a seeded random order. Reused blocks are
 /// poisoned.
-class SimBackend final : public Backend {
+class SimBackend final : public HostBackend<SimCode> {
  public:
   /// Lets `after` pass, then refuses `count`.
   struct Refusals {
@@ -35,9 +40,7 @@ class SimBackend final : public Backend {
   void enqueue(ForeignStream stream, std::function<void()> action);
   void synchronize(ForeignStream stream);
 
-  std::shared_ptr<void> allocate(Space space, std::size_t size_bytes) override;
   bool on_acquire(Block& block) override;
-  std::unique_ptr<Code> compile(const KernelSource& source) override;
   void run(int lane, const Command& command, const std::byte* arguments) override;
   void wait(int lane, Point point) override;
   void mark(Point point) override;
@@ -45,8 +48,9 @@ class SimBackend final : public Backend {
   void synchronize(Point point) override;
   void wait_for_stream(int lane, ForeignStream stream) override;
   void hold_stream(ForeignStream stream, Point point) override;
-  std::unique_ptr<Graph> bake(const GraphSpec& spec) override;
-  void replay(int lane, Graph& graph, const Bytes& arguments) override;
+  ForeignStream make_stream(Priority priority) override;
+  std::unique_ptr<Executable> bake(const GraphSpec& spec) override;
+  void replay(int lane, Executable& graph, const Bytes& arguments) override;
 
  private:
   /// The moment at which a lane has done this many items.
@@ -67,7 +71,7 @@ class SimBackend final : public Backend {
     std::uint64_t marks_passed = 0;
   };
 
-  static constexpr int streams = 4;
+  static constexpr int streams = 8;
 
   static int lane_of(ForeignStream stream);
   Position end_of(int lane) const { return {lane, lanes_[lane].done + lanes_[lane].items.size()}; }
@@ -84,7 +88,8 @@ class SimBackend final : public Backend {
   std::mt19937_64 random_;
   Refusals allocations_;
   Refusals launches_;
-  bool faulted_ = false;
+  std::string fault_;
+  std::intptr_t streams_made_ = 0;
 };
 
 }  // namespace rill::detail

@@ -9,7 +9,7 @@ namespace std {
 
 /// What <cmath> computes in: float if every argument is a float, and double otherwise.
 template <class... T>
-requires(is_arithmetic_v<T>&&...) using rill_real = conditional_t<(is_same_v<T, float> && ...), float, double>;
+using rill_real = enable_if_t<(is_arithmetic_v<T> && ...), conditional_t<(is_same_v<T, float> && ...), float, double>>;
 
 }  // namespace std
 
@@ -82,8 +82,8 @@ RILL_INLINE Real ldexp(T x, int exponent) {
   RILL_OVERLOAD(ldexp, Real, Real(x), exponent)
 }
 
-template <class T>
-requires is_arithmetic_v<T> RILL_INLINE auto abs(T x) {
+template <class T, class = rill_real<T>>
+RILL_INLINE auto abs(T x) {
   if constexpr (is_floating_point_v<T>) {
     return std::fabs(x);
   } else {

@@ -173,6 +173,15 @@ RILL_INLINE void reduce_columns(const char* arguments, std::int64_t begin, std::
   }
 }
 
+extern "C" int clock_gettime(int clock, long* seconds_and_nanoseconds);
+
+RILL_INLINE std::int64_t nanoseconds() {
+  constexpr int monotonic = 1;
+  long now[2];
+  clock_gettime(monotonic, now);
+  return now[0] * 1'000'000'000 + now[1];
+}
+
 // A team is one thread.
 template <int Team, class Reducer, class T>
 RILL_INLINE T team_scan(T value) {

@@ -72,6 +72,12 @@ struct Operand {
 
 std::int64_t left_in_row(Int index, const char* last_divisor);  // Only the CPU needs it.
 
+RILL_INLINE std::int64_t nanoseconds() {
+  std::int64_t now;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now)::"memory");
+  return now;
+}
+
 RILL_INLINE void wait_for_earlier_kernels() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");

@@ -1,7 +1,8 @@
 #pragma once
 
 // The part of the standard library that kernels see. NVRTC has no standard headers, and on the CPU parsing them would
-// take longer than the rest of a compile. docs/kernels.md lists what is here.
+// take longer than the rest of a compile. docs/kernels.md lists what is here. Users' CUDA sources see it
+// too, and may ask for C++17.
 
 #define RILL_KERNEL_SOURCE
 
@@ -19,11 +20,16 @@ namespace std {
 using int8_t = signed char;
 using int16_t = short;
 using int32_t = int;
-using int64_t = long;
 using uint8_t = unsigned char;
 using uint16_t = unsigned short;
 using uint32_t = unsigned;
+#ifdef RILL_LONG_LONG
+using int64_t = long long;
+using uint64_t = unsigned long long;
+#else
+using int64_t = long;
 using uint64_t = unsigned long;
+#endif
 using size_t = unsigned long;
 using ptrdiff_t = long;
 using ::printf;
@@ -41,6 +47,13 @@ template <class Then, class Else>
 struct conditional<false, Then, Else> : type_identity<Else> {};
 template <bool If, class Then, class Else>
 using conditional_t = typename conditional<If, Then, Else>::type;
+
+template <bool If, class T = void>
+struct enable_if {};
+template <class T>
+struct enable_if<true, T> : type_identity<T> {};
+template <bool If, class T = void>
+using enable_if_t = typename enable_if<If, T>::type;
 
 template <class T>
 struct remove_const : type_identity<T> {};
@@ -69,15 +82,14 @@ inline constexpr bool is_const_v = is_same_v<T, const T>;
 template <class T>
 inline constexpr bool is_floating_point_v = rill_is_one_of<T, float, double>;
 template <class T>
-inline constexpr bool is_integral_v = rill_is_one_of<T, bool, char, int8_t, int16_t, int32_t, int64_t, long long,
-                                                     uint8_t, uint16_t, uint32_t, uint64_t, unsigned long long>;
+inline constexpr bool is_integral_v = rill_is_one_of<T, bool, char, int8_t, int16_t, int32_t, long, long long, uint8_t,
+                                                     uint16_t, uint32_t, unsigned long, unsigned long long>;
 template <class T>
 inline constexpr bool is_arithmetic_v = is_integral_v<T> || is_floating_point_v<T>;
-template <class T>
+template <class T, bool = is_arithmetic_v<T>>
 inline constexpr bool is_signed_v = false;
 template <class T>
-requires is_arithmetic_v<T>
-inline constexpr bool is_signed_v<T> = T(-1) < T(0);
+inline constexpr bool is_signed_v<T, true> = T(-1) < T(0);
 template <class T>
 inline constexpr bool is_unsigned_v = is_integral_v<T> && !is_signed_v<T>;
 

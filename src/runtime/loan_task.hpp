@@ -21,6 +21,8 @@ class LoanTask final : public HostTask {
     if (!failure_ && on_host) failure_ = wait_for_devices();
   }
 
+  void abandon(const FailurePtr& /*fault*/) override { start(); }
+
   bool failed() const noexcept { return failure_ != nullptr; }
 
   /// Throws what stands in the way of using the elements.

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <rill/detail/native_type.hpp>
+
+namespace rill::detail {
+
+/// The first of a native kernel's argument bytes.
+struct NativeGrid {
+  std::int64_t work = 1;
+  std::array<std::uint32_t, 3> grid{};
+  std::array<std::uint32_t, 3> block{};
+  std::uint64_t shared_bytes = 0;
+};
+
+/// The defaults are those of a function on the host.
+struct NativeLimits {
+  std::array<std::int64_t, 3> grid{1, 1, 1};
+  std::array<std::int64_t, 3> block{1, 1, 1};
+  std::int64_t threads = 1;
+  std::uint64_t shared_bytes = 0;
+  bool on_host = true;
+};
+
+constexpr std::uint32_t native_size_bytes(std::uint64_t parameter) {
+  return (parameter & rill_native::pointer) != 0 ? sizeof(void*) : parameter & rill_native::size_bits;
+}
+
+/// The arguments of matrix products, c = a b, in row-major order: a is m by k, b is k by n, and c has no gaps.
+struct Gemm {
+  struct Matrix {
+    const void* first;
+    std::int64_t batch_stride;  ///< In elements, as is the next.
+    std::int32_t leading;
+    std::int32_t transposed;
+  };
+
+  std::int64_t work = 1;
+  Matrix a;
+  Matrix b;
+  void* c;
+  std::int32_t m;
+  std::int32_t n;
+  std::int32_t k;
+  std::int32_t batches;
+  std::int64_t type;  ///< Counted in BLAS's order: s, d, c, z.
+};
+
+}  // namespace rill::detail

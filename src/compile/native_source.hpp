@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace rill::detail {
+
+/// A user's source, with all that decides what it compiles to.
+struct NativeSource {
+  std::string path;  ///< For messages.
+  std::string text;
+  std::string folder;                ///< Where its quoted includes are looked for first.
+  std::vector<std::string> options;  ///< As both NVRTC and the C++ compiler spell them.
+
+  /// Stands for all that and for the files that it includes, as they are now. Null if those cannot be told from the
+  /// text.
+  std::optional<std::string> key() const;
+  /// What the compiler gets: the text, and then a `rill_signature_<n>` for each name.
+  std::string with_signatures(const std::vector<std::string>& names, std::string_view qualifier) const;
+  /// What `build` gives, through the cache. `rest` is whatever else decides the binary.
+  std::string cached(const std::string& rest, const std::function<std::string()>& build) const;
+};
+
+/// The text of a source file as a compiler wants it. Throws CompileError if it is not text in UTF-8's family.
+std::string clean_source(std::string bytes);
+/// The same for a file. Throws CompileError if it cannot be read.
+std::string read_source(const std::string& path);
+
+}  // namespace rill::detail

@@ -1,0 +1,187 @@
+// Events, and waits on streams and arrays. Each is written as an action, which a graph keeps for its launches.
+#include <rill/array.hpp>
+
+#include "array/arrays.hpp"
+#include "array/index_call.hpp"
+#include "compile/builtins.hpp"
+#include "runtime/future_task.hpp"
+#include "runtime/process.hpp"
+#include "runtime/recording.hpp"
+
+namespace rill {
+namespace detail {
+
+struct EventState {
+  Engine& engine;
+  Handle nanoseconds;  ///< No storage unless it is timed.
+  Tokens tokens;       ///< Guarded by the window's mutex.
+};
+
+namespace {
+
+/// Runs the action now, or at each launch of the graph that is being recorded.
+void run_or_record(const Origin& origin, std::function<void()> action) {
+  check_may_queue(origin);
+  Recording* recording = current_scope().recording;
+  if (recording == nullptr) return action();
+  recording->add_call(origin, [action = std::move(action)] { return action(), nullptr; });
+}
+
+EventState& checked_event(const std::shared_ptr<EventState>& state) {
+  if (!state) throw Error("the event was moved from");
+  return *state;
+}
+
+template <class TakeTokens>
+Future<> when_passed(Engine& engine, const Origin& origin, TakeTokens take_tokens) {
+  Recorder recorder(engine, origin, {});
+  const auto task = std::make_shared<ReadyTask>(origin);
+  Future<> future(task->take_ticket(1));
+  for (const Ref<Buffer>& token : take_tokens()) task->add_claim(*token, {}, Mode::read);
+  recorder.post_behind(task);
+  task->unblock();
+  recorder.commit();
+  return future;
+}
+
+Future<> when_passed(const EventState& event, const Origin& origin) {
+  return when_passed(event.engine, origin, [&] { return event.tokens; });
+}
+
+/// `post` gives the gate its claims and its place.
+template <class Post>
+void post_gate(Engine& engine, const std::shared_ptr<FutureState>& key, const Origin& origin, const Scope& scope,
+               Post post) {
+  const auto task = std::make_shared<GateTask>(origin);
+  Recorder recorder(engine, origin, scope);
+  post(recorder, task);
+  task->take_ticket(1);
+  recorder.unlock();
+  task->open_with(key);
+  task->unblock();
+  recorder.commit();
+}
+
+void hold_stream(StreamState& stream, const std::shared_ptr<FutureState>& key, const Origin& origin) {
+  post_gate(stream.engine, key, origin, {&stream}, [&](Recorder& recorder, const auto& task) {
+    const Ref<Buffer> token = stream.engine.make_token();
+    task->add_claim(*token, {}, Mode::update);
+    recorder.post(task);
+    recorder.await({token});
+  });
+}
+
+Handle read_clock(StreamState& stream, const Origin& origin) {
+  const auto define = [] {
+    return define_maths("clock", "(std::int64_t i, View<std::int64_t> now) { now[0] = nanoseconds(); }", 1,
+                        std::array{view_parameter(1, Mode::overwrite)});
+  };
+  const ScopeGuard scope(&stream, true);
+  Handle now = new_array(stream.engine, element_of(int64_type), {1});
+  const Argument argument{&now, nullptr};
+  IndexCall(function_for(define), {now.shape, nullptr}, &argument, origin).queue();
+  return now;
+}
+
+}  // namespace
+
+void hold_until(const std::shared_ptr<FutureState>& future, const Handle& array, CallSite site) {
+  const Origin origin{"after", site};
+  checked_future(future.get());
+  if (array.shape.size() == 0) return;
+  run_or_record(origin, [future, array, origin] {
+    Storage& storage = *Storage::of(array);
+    post_gate(storage.engine, future, origin, {}, [&](Recorder& recorder, const auto& task) {
+      recorder.check(storage, Mode::update);
+      recorder.move_to_device(storage, true);
+      task->add_claim(*storage.device, region_of(array, array.shape, storage.size, array.part), Mode::update);
+      recorder.post(task);
+    });
+  });
+}
+
+}  // namespace detail
+
+Future<> Event::ready(CallSite site) const {
+  const detail::Origin origin{"ready", site};
+  detail::check_may_wait(origin);
+  return detail::when_passed(detail::checked_event(state_), origin);
+}
+
+std::chrono::duration<double> Event::since(const Event& start, CallSite site) const {
+  const detail::EventState& from = detail::checked_event(start.state_);
+  const detail::EventState& to = detail::checked_event(state_);
+  if (!from.nanoseconds.storage || !to.nanoseconds.storage) {
+    detail::fail<Error>({"since", site}, "an event has no time; record both with rill::Timing::on");
+  }
+  if (&from.engine != &to.engine) {
+    detail::fail<DeviceError>({"since", site}, "the events are on {} and on {}, whose clocks differ",
+                              from.engine.name(), to.engine.name());
+  }
+  const auto read = [&](const detail::EventState& event) {
+    return Slice<const std::int64_t>(event.nanoseconds).item(site);
+  };
+  return std::chrono::nanoseconds(read(to) - read(from));
+}
+
+detail::StreamState& Stream::state() const {
+  if (!state_) throw Error("the stream was moved from");
+  return *detail::StreamState::of(state_);
+}
+
+Device Stream::device() const { return Device(state().engine); }
+const std::string& Stream::name() const { return state().name; }
+int Stream::index() const { return state().index; }
+Priority Stream::priority() const { return state().priority; }
+
+Event Stream::record(Timing timing, CallSite site) const {
+  const detail::Origin origin{"record", site};
+  const auto event = std::make_shared<detail::EventState>(detail::EventState{state().engine});
+  if (timing == Timing::on) event->nanoseconds = detail::read_clock(state(), origin);
+  detail::run_or_record(origin, [stream = *this, event, origin] {
+    detail::Recorder recorder(event->engine, origin, {&stream.state()});
+    recorder.await({});
+    event->tokens = stream.state().record();
+    recorder.commit();
+  });
+  return Event(event);
+}
+
+void Stream::wait(const Event& event, CallSite site) const {
+  const detail::Origin origin{"wait", site};
+  const bool near = &detail::checked_event(event.state_).engine == &state().engine;
+  detail::run_or_record(origin, [stream = *this, state = event.state_, near, origin] {
+    if (!near) return detail::hold_stream(stream.state(), detail::when_passed(*state, origin).state(), origin);
+    detail::Recorder recorder(state->engine, origin, {&stream.state()});
+    recorder.await(state->tokens);
+    recorder.commit();
+  });
+}
+
+void Stream::wait_for_future(const std::shared_ptr<detail::FutureState>& future, CallSite site) const {
+  const detail::Origin origin{"wait", site};
+  detail::checked_future(future.get());
+  detail::run_or_record(origin,
+                        [stream = *this, future, origin] { detail::hold_stream(stream.state(), future, origin); });
+}
+
+Future<> Stream::ready(CallSite site) const {
+  const detail::Origin origin{"ready", site};
+  detail::check_may_wait(origin);
+  if (state().foreign.load() != ForeignStream::none()) return record(Timing::off, site).ready(site);
+  return detail::when_passed(state().engine, origin, [this] { return state().position(); });
+}
+
+ForeignStream Stream::share(CallSite site) const {
+  const detail::Origin origin{"share", site};
+  detail::check_may_wait(origin);
+  detail::StreamState& stream = state();
+  stream.engine.with_lanes(origin, [&](detail::Lanes&) {
+    if (stream.foreign.load() == ForeignStream::none())
+      stream.foreign = stream.engine.backend().make_stream(stream.priority);
+  });
+  stream.lead_foreign(origin);
+  return stream.foreign;
+}
+
+}  // namespace rill

@@ -1,0 +1,154 @@
+// Of a thread's waiting fibers, one polls the devices between yields, and the others sleep. They wake in the order in
+// which they began to wait, so a loop of fibers makes the same batch in each round. After a while with nothing new the
+// polling fiber sleeps too, and the background thread takes over.
+//
+// A fiber may move to another thread whenever it is suspended, so each wait keeps the state that it began with.
+
+#include "runtime/fibers.hpp"
+
+#include <atomic>
+#include <list>
+#include <mutex>
+#include <optional>
+
+#include "runtime/activity.hpp"
+#include "runtime/future_state.hpp"
+#include "runtime/process.hpp"
+#include "runtime/watch.hpp"
+
+namespace rill::detail {
+namespace {
+
+struct WaitingFiber {
+  std::shared_ptr<Parker> parker;
+  std::atomic<bool> ended{false};
+};
+
+/// Fibers that someone may have to wake.
+class FiberList {
+ public:
+  /// A fiber's place in the list.
+  class Member {
+   public:
+    Member(FiberList& list, WaitingFiber& fiber) : list_(list) {
+      const std::lock_guard lock(list.mutex_);
+      place_ = list.fibers_.insert(list.fibers_.end(), &fiber);
+      ++list.size_;
+    }
+    Member(const Member&) = delete;
+    Member& operator=(const Member&) = delete;
+    ~Member() {
+      const std::lock_guard lock(list_.mutex_);
+      list_.fibers_.erase(place_);
+      --list_.size_;
+    }
+
+   private:
+    FiberList& list_;
+    std::list<WaitingFiber*>::iterator place_;
+  };
+
+  /// Wakes up to `most` of those that still wait.
+  void wake(std::size_t most) {
+    if (size_ == 0) return;
+    const std::lock_guard lock(mutex_);
+    for (auto at = fibers_.begin(); at != fibers_.end() && most > 0; ++at) {
+      if ((*at)->ended) continue;
+      (*at)->parker->unpark();
+      --most;
+    }
+  }
+
+ private:
+  std::atomic<std::size_t> size_{0};
+  std::mutex mutex_;  ///< Guards `fibers_`.
+  std::list<WaitingFiber*> fibers_;
+};
+
+FiberList& waiting_for_anything() {
+  static auto* const list = new FiberList;
+  return *list;
+}
+
+struct FiberThread {
+  std::atomic<bool> polling{false};
+  std::atomic<bool> flush_wanted{false};
+  FiberList sleeping;
+
+  /// Returns false if it gave up for want of news.
+  bool poll_until(const FiberHooks& hooks, const std::function<bool()>& over) {
+    for (Deadline news = Deadline::clock::now(); Deadline::clock::now() - news < spin_time;) {
+      hooks.yield();
+      if (flush_if_wanted()) news = Deadline::clock::now();
+      poll_watches();
+      if (over()) return true;
+    }
+    return false;
+  }
+
+  bool flush_if_wanted() { return flush_wanted && flush_wanted.exchange(false) && (flush_all(), true); }
+};
+
+[[gnu::tls_model("initial-exec")]] thread_local const FiberHooks* thread_hooks = nullptr;
+
+/// Waits at the thread's exit come after the fiber library's own end.
+struct FiberThreadOwner {
+  ~FiberThreadOwner() { thread_hooks = nullptr; }
+  std::shared_ptr<FiberThread> state = std::make_shared<FiberThread>();
+};
+
+/// Not inlined, since a compiler assumes that a function stays on one thread.
+[[gnu::noinline]] std::shared_ptr<FiberThread> this_fiber_thread() {
+  thread_local const FiberThreadOwner owner;
+  return owner.state;
+}
+
+}  // namespace
+
+void enable_fibers(const FiberHooks& hooks) {
+  hooks.local();  // Starts the fiber library on this thread, so that it ends after the owner.
+  this_fiber_thread();
+  thread_hooks = &hooks;
+}
+
+[[gnu::noinline]] const FiberHooks* fiber_hooks() noexcept { return thread_hooks; }
+
+bool wait_as_fiber(const std::function<bool()>& done, Deadline deadline, FutureState* future) {
+  const FiberHooks& hooks = *fiber_hooks();
+  const std::shared_ptr<FiberThread> thread = this_fiber_thread();
+  const auto fiber = std::make_shared<WaitingFiber>();
+  fiber->parker = hooks.make_parker();
+
+  std::optional<FiberList::Member> listed;
+  if (future == nullptr) {
+    listed.emplace(waiting_for_anything(), *fiber);
+  } else {
+    const auto wake = [fiber] {
+      if (!fiber->ended.exchange(true)) fiber->parker->unpark();
+    };
+    future->on_complete(wake, [&ended = fiber->ended] { return ended.load(); });
+    thread->flush_wanted = true;
+  }
+
+  bool ended = false;
+  const std::function<bool()> over = [&] { return (ended = done()) || Deadline::clock::now() >= deadline; };
+  do {
+    if (!thread->polling.exchange(true)) {
+      const bool in_time = thread->poll_until(hooks, over);
+      thread->polling = false;
+      thread->flush_if_wanted();
+      if (in_time) {
+        thread->sleeping.wake(1);
+        break;
+      }
+    }
+    const FiberList::Member asleep(thread->sleeping, *fiber);
+    if (!over()) fiber->parker->park(deadline);
+  } while (!over());
+  fiber->ended = true;
+  return ended;
+}
+
+void wake_fibers() { waiting_for_anything().wake(~std::size_t{0}); }
+
+}  // namespace rill::detail

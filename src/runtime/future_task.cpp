@@ -1,0 +1,45 @@
+#include "runtime/future_task.hpp"
+
+namespace rill::detail {
+
+std::shared_ptr<FutureState> FutureTask::take_ticket(std::int64_t weight) {
+  ticket_.emplace(weight);
+  future_ = std::make_shared<FutureState>(ticket());
+  return FutureState::hand_out(future_);
+}
+
+void FutureTask::abandon(const FailurePtr& fault) {
+  if (!started_.exchange(true)) complete_from_outside(*future_, nullptr, fault);
+}
+
+void FutureTask::start() {
+  started_ = true;
+  begin();
+}
+
+void FutureTask::end(std::shared_ptr<void> value, const FailurePtr& failure) {
+  release(failure);
+  future_->complete(std::move(value), failure);
+  ticket_.reset();
+}
+
+void ReadyTask::begin() {
+  if (const FailurePtr failure = acquire()) return end(nullptr, failure);
+  finish();  // It has its points, so later writes need not wait for it.
+  watch_devices([self = keep(this)](const FailurePtr& fault) { self->end(nullptr, fault); });
+}
+
+void GateTask::open_with(const std::shared_ptr<FutureState>& key) {
+  block();
+  key->on_complete([self = keep(this), key] {
+    self->failure_ = inherit_failure(key->failure(), self->origin());
+    self->unblock();
+  });
+}
+
+void GateTask::begin() {
+  if (failure_ && !writes()) report(failure_);
+  end(nullptr, failure_);
+}
+
+}  // namespace rill::detail

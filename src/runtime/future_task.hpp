@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+
+#include "runtime/activity.hpp"
+#include "runtime/future_state.hpp"
+#include "runtime/host_task.hpp"
+
+namespace rill::detail {
+
+/// A host task that sync() waits for, and that has a future.
+class FutureTask : public HostTask {
+ public:
+  using HostTask::HostTask;
+
+  /// Gives it its place in the backlog, and returns the program's future. Call it once, before posting.
+  std::shared_ptr<FutureState> take_ticket(std::int64_t weight);
+  void abandon(const FailurePtr& fault) final;
+
+ protected:
+  /// Called once, with no lock held. It leads to end().
+  virtual void begin() = 0;
+  void end(std::shared_ptr<void> value, const FailurePtr& failure);
+  /// For a failure that marks no array.
+  void report(const FailurePtr& failure) const { report_unmarked(failure, future_->copies(), ticket()); }
+  std::uint64_t ticket() const { return ticket_->number(); }
+
+  template <class Self>
+  static std::shared_ptr<Self> keep(Self* self) {
+    return std::static_pointer_cast<Self>(self->shared_from_this());
+  }
+
+ private:
+  void start() final;
+
+  std::atomic<bool> started_{false};
+  std::optional<Ticket> ticket_;
+  std::shared_ptr<FutureState> future_;
+};
+
+/// Ends when what it claims has been written. It takes no thread.
+class ReadyTask final : public FutureTask {
+ public:
+  using FutureTask::FutureTask;
+
+ private:
+  void begin() override;
+};
+
+/// Holds back the Ops on what it claims until a future has ended. That future's failure becomes its own.
+class GateTask final : public FutureTask {
+ public:
+  using FutureTask::FutureTask;
+
+  /// Call it once, with no lock held, before the last unblock().
+  void open_with(const std::shared_ptr<FutureState>& key);
+
+ private:
+  void begin() override;
+
+  FailurePtr failure_;
+};
+
+}  // namespace rill::detail
