@@ -61,9 +61,12 @@ Array<C> dot(A&& a, B&& b, std::optional<int> axis = {}, CallSite site = CallSit
 /// The Euclidean norm. The squares are not scaled, so they can overflow, as in NumPy.
 template <detail::NumberArray A, class C = detail::Floating<detail::ElementOf<A>>, class R = detail::RealPart<C>>
 Array<R> norm(A&& a, std::optional<int> axis = {}, CallSite site = CallSite::here()) {
-  return sqrt(
-      Array<R>(detail::reduce<"squared_magnitude", R, C>(detail::Reducer::sum, axis, "norm", site, std::forward<A>(a))),
-      site);
+  // The squares of bytes are summed exactly, and much faster, as integers.
+  constexpr bool bytes = sizeof(detail::ElementOf<A>) == 1;
+  using Sum = std::conditional_t<bytes, std::uint64_t, R>;
+  return sqrt(Array<Sum>(detail::reduce<"squared_magnitude", Sum, std::conditional_t<bytes, Sum, C>>(
+                  detail::Reducer::sum, axis, "norm", site, std::forward<A>(a))),
+              site);
 }
 
 }  // namespace rill

@@ -4,6 +4,7 @@
 #include <rill/detail/elements.hpp>
 
 #include "array/host_access.hpp"
+#include "array/mailbox.hpp"
 #include "array/raw_view.hpp"
 #include "base/fork.hpp"
 #include "runtime/activity.hpp"
@@ -72,6 +73,7 @@ void read(const Handle& array, TakeRun take, void* context, const char* operatio
 
 void read_into(const Handle& array, void* to, std::size_t count, const char* operation, CallSite site) {
   check_count(array, count, {operation, site});
+  if (count == 1 && read_by_mailbox(array, to, {operation, site})) return;
   struct Cursor {
     std::byte* to;
     std::size_t element_bytes;

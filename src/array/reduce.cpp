@@ -48,7 +48,7 @@ struct Combiner {
 const Function& first_stage(const Operation& each, Combiner combiner) {
   const auto define = [&] {
     std::vector<Operation::Input> inputs(each.inputs.begin(), each.inputs.end());
-    if (combiner.type != each.result) inputs[0].computed = combiner.type;
+    if (combiner.type != each.result && combiner.reducer == Reducer::sum) inputs[0].computed = combiner.type;
     const OperationText text(Operation{each.name, combiner.type, inputs});
     const std::string source =
         combiner.has_places()
@@ -172,11 +172,13 @@ Handle reduce(Reducer reducer, const Operation& each, const Argument* inputs, st
 
   const NumberType given = each.inputs[0].given;
   const Domain domain = chunk(split, split.length, given.size_bytes);
-  // A chunk of small integers cannot overflow 32 bits, in which the sum keeps up with the memory.
+  // A chunk of small integers cannot overflow 32 bits, in which a sum keeps up with the memory, and so does a GPU.
   Combiner first = combiner;
-  if (reducer == Reducer::sum && each.inputs.size() == 1 && each.result.kind == Kind::integer &&
-      given.size_bytes <= 2 && domain.chunks > 1) {
-    first.type = int32_type;
+  const bool narrow =
+      each.inputs.size() == 1 && each.result.kind <= Kind::integer && given.size_bytes <= 2 && domain.chunks > 1;
+  const bool gpu = engine->backend().traits().vector_bytes > 0;
+  if (narrow && (reducer == Reducer::sum || (gpu && reducer != Reducer::prod && !combiner.has_places()))) {
+    first.type = {Kind::integer, each.result.is_signed, 4};
   }
   Handle partials = results_for(*engine, domain, first, split);
   reduce_map(first_stage(each, first), shape, inputs, {domain, partials}, origin);

@@ -129,6 +129,7 @@ struct BackendTraits {
   bool own_memory = false;           ///< Otherwise the host can use device memory.
   bool foreign_streams = false;      ///< Whether other libraries queue work for this device on streams of their own.
   bool reaches_host_memory = false;  ///< Its kernels can use the host space in place.
+  bool runs_by_itself = true;        ///< Otherwise work may stand until somebody waits or polls.
   bool captures = false;             ///< A LibraryCall only queues work, and may fail without harm to the device.
   Baking baking = Baking::never;
   double bytes_per_second = 0;  ///< Roughly, to weigh a compile against the traffic that it saves.

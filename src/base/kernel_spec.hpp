@@ -45,7 +45,8 @@ struct KernelSpec {
   struct Form {
     std::uint16_t size_bytes = 0;  ///< Of the arguments.
     std::uint16_t walk_offset = 0;
-    std::uint16_t width = 1;  ///< Indices for each GPU thread.
+    std::uint16_t tail_steps = 0;  ///< So many of the last steps run once, after a reduction to a single result.
+    std::uint16_t width = 1;       ///< Indices for each GPU thread.
     Walk walk = Walk::indices;
     bool contract = false;  ///< A multiply and an add may become one operation: never in what can be fused.
     bool packed = false;    ///< A thread's indices are neighbours, and so are their elements in memory.

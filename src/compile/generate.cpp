@@ -65,23 +65,24 @@ class BodyWriter {
   explicit BodyWriter(const KernelSpec& spec)
       : spec_(spec), current_(spec.operands.size()), types_(spec.operands.size()) {}
 
-  void write(std::string& text) {
-    for (std::size_t at = 0; at < spec_.shapes.size(); ++at) {
+  /// Writes either the tail, or the steps before it.
+  void write(std::string& text, bool tail) {
+    for (std::size_t at = 0; at < (tail ? 1 : spec_.shapes.size()); ++at) {
       line(before_, "const Position<{}, Run> p{}(run, arguments + {});", spec_.shapes[at].rank, at,
            spec_.shapes[at].offset);
     }
     const KernelSpec::Input* inputs = spec_.inputs.data();
-    for (const Function* function : spec_.steps) {
-      step(*function, inputs);
-      inputs += function->parameters.size();
+    for (std::size_t at = 0; at < spec_.steps.size(); ++at) {
+      if (tail == (at + spec_.form.tail_steps >= spec_.steps.size())) step(*spec_.steps[at], inputs);
+      inputs += spec_.steps[at]->parameters.size();
     }
     std::string after;
     for (std::size_t at = 0; at < spec_.operands.size(); ++at) {
-      if (!spec_.operands[at].stored) continue;
+      if (!spec_.operands[at].stored || types_[at].empty()) continue;
       line(loop_, "o{}.set(k, convert<{}>({}));", at, types_[at], current_[at]);
       line(after, "o{}.store();", at);
     }
-    if (spec_.form.interleaved) {
+    if (spec_.form.interleaved && !tail) {
       std::uint32_t widest = 1;
       for (const Function* function : spec_.steps) {
         for (const Function::Slot& parameter : function->parameters)
@@ -176,7 +177,7 @@ KernelSource generate(const KernelSpec& spec, std::string_view dialect) {
   line(text, "#line 1 \"rill-generated\"\nnamespace rill::kernel {{\nstruct Kernel {{");
   line(text, "static constexpr int block_size = {}, width = {};", block_size, spec.form.width);
   line(text, "static constexpr int walk_offset = {}, unroll = {};", spec.form.walk_offset,
-       spec.steps.size() <= 4 && !spec.form.contract ? 4 : 1);
+       spec.steps.size() - spec.form.tail_steps <= 4 && !spec.form.contract ? 4 : 1);
   line(text, "static constexpr bool packed = {};", spec.form.packed);
   const auto reducing = std::ranges::find_if(spec.steps, &Function::reduces);
   line(text, "using Reducer = {};", reducing != spec.steps.end() ? (*reducing)->reducer : "Sum<int>");
@@ -190,7 +191,10 @@ KernelSource generate(const KernelSpec& spec, std::string_view dialect) {
   line(text, "return most;\n}}\ntemplate <class Run>");
   line(text,
        "static RILL_INLINE void apply(const char* arguments, const Run run, Reducer::Type* results = nullptr) {{");
-  BodyWriter(spec).write(text);
+  BodyWriter(spec).write(text, false);
+  line(text, "}}\nstatic constexpr bool has_tail = {};\ntemplate <class Run>", spec.form.tail_steps > 0);
+  line(text, "static RILL_INLINE void tail(const char* arguments, const Run run) {{");
+  if (spec.form.tail_steps > 0) BodyWriter(spec).write(text, true);
   line(text, "}}\n}};\n}}\nRILL_ENTRY({}, {}, {}, {})", source.entry, driver.name, spec.form.size_bytes, block_size);
   return source;
 }

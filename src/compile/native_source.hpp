@@ -7,6 +7,8 @@
 
 namespace rill::detail {
 
+inline constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+
 /// A user's source, with all that decides what it compiles to.
 struct NativeSource {
   std::string path;  ///< For messages.

@@ -1,7 +1,8 @@
 // Maps over the same number of elements share a kernel, in which one thread takes the n-th element of each. That is
 // right as long as all that they have in common is at the same n. An Op joins the latest group of its size: it moves up
 // to the group, past Ops that it is independent of, or the group moves down to it, if nothing in between needs the
-// group. A group takes one reduction.
+// group. A group takes one reduction. If that has a single result, maps of one element that need it become the
+// group's tail, which the thread that has the result runs at the end.
 
 #include <algorithm>
 
@@ -31,9 +32,11 @@ struct Group {
 
   std::size_t place;  ///< Groups run in this order.
   std::vector<std::uint32_t> ops;
+  std::vector<std::uint32_t> tail;
   std::vector<const Access*> operands;
   Cost cost;
   bool reduces = false;
+  bool takes_a_tail = false;
   bool needed = false;  ///< Another group follows it.
 };
 
@@ -55,7 +58,10 @@ class Fusion {
         if (use.group == chosen && !aligned) chosen = none;
       });
     }
-    if (chosen == none || !try_to_join(groups_[chosen], op)) {
+    const std::uint32_t led = open != nullptr ? group_to_trail(op) : none;
+    if (led != none) {
+      chosen = led;
+    } else if (chosen == none || !try_to_join(groups_[chosen], op)) {
       chosen = static_cast<std::uint32_t>(groups_.size());
       groups_.push_back({places_++});
       if (open != nullptr) {
@@ -64,10 +70,15 @@ class Fusion {
       }
     }
 
-    groups_[chosen].ops.push_back(at);
+    (led != none ? groups_[chosen].tail : groups_[chosen].ops).push_back(at);
+    if (open != nullptr && op.function->reduces()) {
+      const Domain& domain = *batch_.domain_of(op);
+      groups_[chosen].takes_a_tail = domain.count > 1 && domain.count == domain.length && domain.chunks == 1;
+    }
     for (const std::uint32_t parent : parents_) groups_[parent].needed |= parent != chosen;
     for (const Access& access : batch_.accesses_of(op)) {
-      logs_[access.slot].add({&batch_.regions[access.region], chosen, is_elementwise(op, access)}, access.writes());
+      logs_[access.slot].add({&batch_.regions[access.region], chosen, led == none && is_elementwise(op, access)},
+                             access.writes());
     }
   }
 
@@ -76,6 +87,7 @@ class Fusion {
     Groups result;
     for (const Group& group : groups_) {
       result.ops.insert(result.ops.end(), group.ops.begin(), group.ops.end());
+      result.ops.insert(result.ops.end(), group.tail.begin(), group.tail.end());
       result.ends.push_back(static_cast<std::uint32_t>(result.ops.size()));
     }
     return result;
@@ -104,10 +116,23 @@ class Fusion {
                                 : open_.emplace_back(Open{count, op.function->options, op.traits.lane, none}).group;
   }
 
+  std::uint32_t group_to_trail(const Op& op) {
+    if (batch_.domain_of(op)->count != 1 || op.function->reduces() || parents_.empty()) return none;
+    const std::uint32_t latest =
+        std::ranges::max(parents_, {}, [&](std::uint32_t parent) { return groups_[parent].place; });
+    Group& group = groups_[latest];
+    const Op& first = batch_.ops[group.ops.front()];
+    if (!group.takes_a_tail || first.function->options != op.function->options || first.traits.lane != op.traits.lane)
+      return none;
+    // An operand of both parts is passed twice.
+    group.cost.argument_bytes += op.access_count * operand_bytes(1) + sizeof(std::int64_t);
+    return try_to_join(group, op) ? latest : none;
+  }
+
   bool try_to_join(Group& group, const Op& op) {
     const bool moves_down =
         std::ranges::any_of(parents_, [&](std::uint32_t parent) { return groups_[parent].place > group.place; });
-    if ((moves_down && group.needed) || group.ops.size() == most_steps) return false;
+    if ((moves_down && group.needed) || group.ops.size() + group.tail.size() == most_steps) return false;
     if (group.reduces && op.function->reduces()) return false;
     // A group that has been overcharged is replaced by the next one, and so its cost no longer matters.
     charge(group, op);

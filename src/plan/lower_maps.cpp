@@ -39,18 +39,19 @@ struct Operand {
 
 class MapLowering {
  public:
-  MapLowering(LaunchBuilder& launch, const std::vector<bool>& read_later)
+  MapLowering(LaunchBuilder& launch, std::span<const std::uint32_t> ops, const std::vector<bool>& read_later)
       : launch_(launch),
         batch_(launch.batch()),
+        ops_(ops),
         read_later_(read_later),
-        count_(batch_.domain_of(batch_.ops[launch.ops().front()])->count) {}
+        count_(batch_.domain_of(batch_.ops[ops.front()])->count) {}
 
   KernelSpec run(int vector_bytes) {
     launch_.constant(count_);
     spec_.form.wide = needs_wide_indices(count_);
     spec_.shapes = {{0, 1}};
     shapes_ = {nullptr};
-    for (const std::uint32_t op : launch_.ops()) add_step(batch_.ops[op]);
+    for (const std::uint32_t op : ops_) add_step(batch_.ops[op]);
     for (const Operand& operand : operands_) add_operand(operand);
     const bool gpu = vector_bytes > 0;
     spec_.form.interleaved = !gpu && launch_.heavy() && spec_.steps.size() >= 24;
@@ -176,6 +177,7 @@ class MapLowering {
 
   LaunchBuilder& launch_;
   const Batch& batch_;
+  const std::span<const std::uint32_t> ops_;
   const std::vector<bool>& read_later_;
   const std::int64_t count_;
   const Op* reduction_ = nullptr;
@@ -187,7 +189,29 @@ class MapLowering {
 }  // namespace
 
 KernelSpec lower_maps(LaunchBuilder& launch, const std::vector<bool>& read_later, int vector_bytes) {
-  return MapLowering(launch, read_later).run(vector_bytes);
+  const Batch& batch = launch.batch();
+  const auto ops = launch.ops();
+  const auto count_of = [&](std::uint32_t op) { return batch.domain_of(batch.ops[op])->count; };
+  const std::span tail(std::ranges::find_if(ops, [&](std::uint32_t op) { return count_of(op) != count_of(ops[0]); }),
+                       ops.end());
+  if (tail.empty()) return MapLowering(launch, ops, read_later).run(vector_bytes);
+
+  // The tail gets its inputs from memory.
+  std::vector<bool> read_by_then = read_later;
+  for (const std::uint32_t op : tail) {
+    for (const Access& access : batch.accesses_of(batch.ops[op]))
+      read_by_then[access.slot] = read_by_then[access.slot] || access.reads();
+  }
+  KernelSpec spec = MapLowering(launch, ops.first(ops.size() - tail.size()), read_by_then).run(vector_bytes);
+  const KernelSpec last = MapLowering(launch, tail, read_later).run(vector_bytes);
+  for (KernelSpec::Input input : last.inputs) {
+    if (input.from == KernelSpec::Input::From::operand) input.at += spec.operands.size();
+    spec.inputs.push_back(input);
+  }
+  spec.operands.insert(spec.operands.end(), last.operands.begin(), last.operands.end());
+  spec.steps.insert(spec.steps.end(), last.steps.begin(), last.steps.end());
+  spec.form.tail_steps = static_cast<std::uint16_t>(tail.size());
+  return spec;
 }
 
 }  // namespace rill::detail

@@ -17,7 +17,7 @@ Command command_of(const CachedPlan& cached, const Launch& launch) {
 bool needs_own_lanes(const Plan& plan) {
   constexpr std::size_t few_launches = 32;
   const auto& launches = plan.launches;
-  // A heavy transfer comes in a batch of its own.
+  // That covers a heavy transfer, which comes in a batch of its own.
   if (launches.size() == 1) return true;
   return launches.size() < few_launches && std::ranges::any_of(launches, &Launch::heavy) &&
          std::ranges::any_of(launches, [](const Launch& launch) { return launch.lane >= named_lanes[0]; }) &&

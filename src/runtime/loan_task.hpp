@@ -18,7 +18,11 @@ class LoanTask final : public HostTask {
     start_ready_tasks();
     wait_until([this] { return started_.load(); });
     failure_ = acquire();
-    if (!failure_ && on_host) failure_ = wait_for_devices();
+    if (on_host) wait_on_host();
+  }
+
+  void wait_on_host() {
+    if (!failure_) failure_ = wait_for_devices();
   }
 
   void abandon(const FailurePtr& /*fault*/) override { start(); }

@@ -11,11 +11,8 @@ struct IndexCheck;
 /// The elements of an array and its slices. They are in the device's buffer, except while there is a host buffer.
 class Storage final : public Counted {
  public:
-  Storage(Engine& owner, ElementType element, std::int64_t elements)
-      : engine(owner),
-        type(element),
-        size(elements),
-        device(owner.make_buffer(Space::device, elements * element.size_bytes)) {}
+  Storage(Engine& owner, ElementType element, std::int64_t elements, Space space = Space::device)
+      : engine(owner), type(element), size(elements), device(owner.make_buffer(space, elements * element.size_bytes)) {}
 
   static Storage* of(const Handle& array) noexcept { return static_cast<Storage*>(array.storage.get()); }
 

@@ -71,6 +71,22 @@ TEST_P(Fusion, ReachesAcrossIndependentOpsButNotAcrossAShiftedRead) {
   });
 }
 
+TEST_P(Fusion, TakesInTheSingleValuesThatFollowAReduction) {
+  const auto x = counting({100}, device());
+  auto kept = empty<int>({100}, device());
+  Array<std::int64_t> result;
+  const auto queue = [&] {
+    kept = x + 1;
+    const auto doubled = x * 2;
+    result = sum(doubled) / 99 + doubled.select(0, 7);
+    kept.select(0, 0) = cast<int>(result);
+  };
+  repeat_until_fused(device(), 1, queue, [&] {
+    EXPECT_EQ(result.item(), 114);
+    EXPECT_TRUE(holds(kept.slice(0, 3), {114, 2, 3}));
+  });
+}
+
 TEST_P(Fusion, EndsInAReductionAndKeepsItsBits) {
   for (const int size : {255, 300'001}) {
     const auto x = array(rough(size), device());

@@ -15,6 +15,7 @@ void run_pass(const Slice<int>& out, const Slice<const int>& x, const Slice<cons
   for (std::size_t i = 0; i < expected.size(); ++i) expected[i] = 10 * expected[i] + additions * ys[i] + amount;
   combine(out, x, amount);
   for (int i = 0; i < additions; ++i) add(out, y);
+  add_indices(Range{out.size()}, out, out, 0);  // The maps fuse, and a single launch is not worth a graph.
   EXPECT_TRUE(holds(out, expected));
 }
 

@@ -80,7 +80,9 @@ TEST_F(NativeCuda, TakesTheUsualHeadersAndFlags) {
 
 TEST_F(NativeCuda, FindsIncludesHoweverSavedAndWherever) {
   const test::Folder folder;
-  folder.write("it's \"here\"/near.h", "\xef\xbb\xbf#include <far.h>\r\n// \xc3\xa9");
+  folder.write("it's \"here\"/near.h", "\xef\xbb\xbf#include \"sub/deep.h\"\r\n// \xc3\xa9");
+  folder.write("it's \"here\"/sub/deep.h", "\xef\xbb\xbf#pragma once\n#include \"beside.h\"");
+  folder.write("it's \"here\"/sub/beside.h", "#include <far.h>");
   const NativeSource source{"main.cu",
                             "#include \"near.h\"\n__global__ void f(Far) {}",
                             folder / "it's \"here\"",

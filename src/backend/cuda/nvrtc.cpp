@@ -11,6 +11,7 @@
 
 #include "backend/cuda/driver.hpp"
 #include "compile/cached_binary.hpp"
+#include "compile/include_scan.hpp"
 #include "compile/prelude.hpp"
 
 namespace rill::detail::cuda {
@@ -63,8 +64,8 @@ std::vector<std::string> common_options(int architecture) {
 struct Compilation {
   std::string text;
   std::vector<std::string> options;
-  std::vector<std::string> names;  ///< Of kernels. The result starts with their symbols, a line each.
-  bool has_standard_headers = false;
+  std::vector<std::string> names;              ///< Of kernels. The result starts with their symbols, a line each.
+  std::map<std::string, std::string> headers;  ///< By name. They come before any file.
 };
 
 }  // namespace
@@ -100,13 +101,12 @@ struct Nvrtc::Functions {
   }
 
   std::string build(const Compilation& job) const {
-    const std::string guarded = fmt::format("#ifndef RILL_KERNEL_SOURCE\n{}\n#endif\n", prelude::native_std);
-    std::vector<const char*> names{"rill-std"};
-    std::vector<const char*> headers{guarded.c_str()};
-    if (job.has_standard_headers) names.insert(names.end(), standard_headers.begin(), standard_headers.end());
-    headers.resize(names.size(), "#include <rill-std>\n");
-#include <array>
-#include <filesystem>
+    std::vector<const char*> names;
+    std::vector<const char*> headers;
+    for (const auto& [name, text] : job.headers) {
+      names.push_back(name.c_str());
+      headers.push_back(text.c_str());
+    }
     nvrtcProgram program = nullptr;
     check(nvrtcCreateProgram(&program, job.text.c_str(), "rill-prelude", static_cast<int>(names.size()), headers.data(),
                              names.data()));
@@ -153,7 +153,7 @@ std::string Nvrtc::compile(const KernelSource& source, int architecture) const {
 }
 
 Nvrtc::Built Nvrtc::build(const NativeSource& source, const std::vector<std::string>& names, int architecture) const {
-  Compilation job{source.with_signatures(names, "__device__"), common_options(architecture), names, true};
+  Compilation job{source.with_signatures(names, "__device__"), common_options(architecture), names};
   // NVRTC refuses a second value of these.
   for (const std::string& option : source.options) {
     if (option.starts_with("-std") || option.starts_with("--std")) job.options[0] = "-w";
@@ -165,7 +165,13 @@ Nvrtc::Built Nvrtc::build(const NativeSource& source, const std::vector<std::str
   job.options.insert(job.options.end(), {"-I" + toolkit.string(), "-I" + (toolkit / "cccl").string()});
   const std::string rest = fmt::format("NVRTC {} {}\n{}\n{}", functions_->version, fmt::join(job.options, " "),
                                        prelude::native_std, job.text);
-  Built built{source.cached(rest, [&] { return functions_->build(job); })};
+  Built built{source.cached(rest, [&] {
+    job.headers = IncludeScan(source).without_marks();
+    job.headers["rill-std"] = fmt::format("#ifndef RILL_KERNEL_SOURCE\n{}\n#endif\n", prelude::native_std);
+    for (const char* name : standard_headers) job.headers.try_emplace(name, "#include <rill-std>\n");
+#include <map>
+    return functions_->build(job);
+  })};
   std::size_t start = 0;
   while (built.symbols.size() < names.size()) {
     const std::size_t end = built.binary.find('\n', start);

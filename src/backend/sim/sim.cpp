@@ -38,6 +38,7 @@ SimBackend::SimBackend()
                                                                  .own_memory = true,
                                                                  .foreign_streams = true,
                                                                  .reaches_host_memory = true,
+                                                                 .runs_by_itself = false,
                                                                  .baking = BackendTraits::Baking::at_once,
                                                                  .bytes_per_second = 1e10}),
       random_(settings().seed) {}

@@ -136,7 +136,7 @@ RILL_INLINE void reduce_short_rows(const char* arguments, std::int64_t begin, st
 }
 
 template <class Kernel, class Reducer = typename Kernel::Reducer, class T = typename Reducer::Type>
-RILL_INLINE void reduce_rows(const char* arguments, std::int64_t begin, std::int64_t end) {
+RILL_INLINE void reduce_each_row(const char* arguments, std::int64_t begin, std::int64_t end) {
   const auto walk = argument<ReductionWalk>(arguments + Kernel::walk_offset);
   Scratch<T, piece_size> piece;
   if (walk.slab_size <= 16)
@@ -154,6 +154,12 @@ RILL_INLINE void reduce_rows(const char* arguments, std::int64_t begin, std::int
     }
     static_cast<T*>(walk.results)[result] = fold(Reducer(), totals.values, pieces);
   }
+}
+
+template <class Kernel>
+RILL_INLINE void reduce_rows(const char* arguments, std::int64_t begin, std::int64_t end) {
+  reduce_each_row<Kernel>(arguments, begin, end);
+  Kernel::tail(arguments, Run{0, 1});
 }
 
 template <class Kernel, class Reducer = typename Kernel::Reducer, class T = typename Reducer::Type>
@@ -183,6 +189,8 @@ RILL_INLINE std::int64_t nanoseconds() {
 }
 
 // A team is one thread.
+
+RILL_INLINE Votes team_count(bool yes) { return {0, yes}; }
 template <int Team, class Reducer, class T>
 RILL_INLINE T team_scan(T value) {
   return value;

@@ -25,6 +25,12 @@ RILL_INLINE T team_scan(T value) {
   return value;
 }
 
+/// For a whole warp.
+RILL_INLINE Votes team_count(bool yes) {
+  const unsigned votes = __ballot_sync(~0U, yes);
+  return {__popc(votes & ((1U << threadIdx.x % 32) - 1)), __popc(votes)};
+}
+
 template <int Team, class T>
 RILL_INLINE T team_last(T value) {
   return Team == 1 ? value : from_lane(value, Team - 1);
@@ -44,6 +50,20 @@ RILL_INLINE T fold_fixed(const T* values) {
   } else {
     return Reducer::combine(fold_fixed<Reducer, Count / 2>(values), fold_fixed<Reducer, Count / 2>(values + Count / 2));
   }
+}
+
+template <int Count, class Reducer, class T>
+RILL_INLINE T fold_run(Reducer, const T* values) {
+  return fold_fixed<Reducer, Count>(values);
+}
+
+/// A narrow value and its place in the run fit one integer, whose least is the winner.
+template <int Count, class T, class I, bool Least>
+requires(sizeof(T) <= 2) RILL_INLINE Ranked<T, I> fold_run(FirstExtreme<T, I, Least>, const Ranked<T, I>* ranked) {
+  constexpr int sign = Least ? 1 : -1;
+  int best = std::numeric_limits<int>::max();
+  RILL_UNROLL for (int k = 0; k < Count; ++k) best = ::min(best, ranked[k].value * (sign * 256) + k);
+  return {T(sign * (best >> 8)), ranked[0].place + (best & 255)};
 }
 
 /// Leaves the total of each team, of a power of two of threads, with its first thread.
@@ -80,7 +100,7 @@ RILL_INLINE void reduce_rows(const char* arguments) {
     for (int step = 0; step < steps; ++step, at += width << shift) {
       T values[width];
       Kernel::apply(arguments, Run<width, Kernel::packed>{at, 1}, values);
-      total = Reducer::combine(total, fold_fixed<Reducer, width>(values));
+      total = Reducer::combine(total, fold_run<width>(Reducer(), values));
     }
 #pragma unroll(width == 4 && Kernel::unroll > 1 ? 3 : 1)
     for (int k = 0; k < width - 1; ++k) {
@@ -89,6 +109,10 @@ RILL_INLINE void reduce_rows(const char* arguments) {
   }
   total = team_total<Reducer, Kernel::block_size>(total, 1 << shift);
   if (member == 0 && result < walk.result_count) static_cast<T*>(walk.results)[result] = total;
+  if constexpr (Kernel::has_tail) {
+    __syncthreads();
+    if (member == 0 && result == 0) Kernel::tail(arguments, Run<1, false>{0, 0});
+  }
 }
 
 template <class Kernel, class Reducer = typename Kernel::Reducer, class T = typename Reducer::Type>
@@ -105,12 +129,23 @@ RILL_INLINE void reduce_columns(const char* arguments) {
     T at[width];
   } totals;
   RILL_UNROLL for (T& total : totals.at) total = Reducer::identity();
-#pragma unroll Kernel::unroll
-  for (int step = 0; step < steps; ++step, at += walk.per_slab.extent) {
-    T values[width];
-    Kernel::apply(arguments, Run<width, Kernel::packed>{at, 1}, values);
-    RILL_UNROLL for (int k = 0; k < width; ++k) totals.at[k] = Reducer::combine(totals.at[k], values[k]);
-  }
+  // Several rows are loaded before any is combined, in a short last round too.
+  constexpr int round = Kernel::unroll;
+  T values[round][width];
+  const auto take_round = [&](int rows) {
+    RILL_UNROLL for (int row = 0; row < round; ++row) {
+      if (row < rows)
+        Kernel::apply(arguments, Run<width, Kernel::packed>{at, 1}, values[row]), at += walk.per_slab.extent;
+    }
+    RILL_UNROLL for (int row = 0; row < round; ++row) {
+      RILL_UNROLL for (int k = 0; k < width; ++k) {
+        if (row < rows) totals.at[k] = Reducer::combine(totals.at[k], values[row][k]);
+      }
+    }
+  };
+#pragma unroll 1
+  for (int step = round; step <= steps; step += round) take_round(round);
+  take_round(steps % round);
   T* results = static_cast<T*>(walk.results) + result;
   using Piece = Bits<sizeof(totals), (sizeof(totals) < 16 ? sizeof(totals) : 16)>;
   *reinterpret_cast<Piece*>(results) = convert<Piece>(totals);

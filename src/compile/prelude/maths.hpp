@@ -193,4 +193,28 @@ RILL_INLINE void scan(Index<4> i, const View<R, 3>& to, const View<const T, 3>& 
   }
 }
 
+/// Copies the selected elements of one chunk, by a team of neighbouring threads. The index is (chunk, member), and
+/// `ends` has the running sums of the chunks' counts.
+template <int Team, class T>
+RILL_INLINE void compact(Index<2> i, const View<T>& to, const View<const T>& from, const View<const bool>& mask,
+                         const View<const std::int64_t>& ends, std::int64_t chunk) {
+  constexpr int batch = Team == 1 ? 1 : 8;
+  const std::int64_t end = std::min((i[0] + 1) * chunk, from.extent(0));
+  std::int64_t place = i[0] > 0 ? ends[i[0] - 1] : 0;
+  for (std::int64_t first = i[0] * chunk + i[1]; first - i[1] < end; first += batch * Team) {
+    bool chosen[batch];
+    T values[batch];
+    RILL_UNROLL for (int k = 0; k < batch; ++k) {
+      const std::int64_t at = std::min(first + k * Team, end - 1);
+      chosen[k] = mask[at] & (first + k * Team < end);
+      values[k] = from[at];
+    }
+    RILL_UNROLL for (int k = 0; k < batch; ++k) {
+      const auto [before, all] = team_count(chosen[k]);
+      if (chosen[k]) to[place + before] = values[k];
+      place += all;
+    }
+  }
+}
+
 }  // namespace rill::kernel::maths

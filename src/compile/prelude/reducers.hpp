@@ -58,6 +58,12 @@ struct FirstExtreme {
   }
 };
 
+/// How many threads of a team said yes: before this one, and in all.
+struct Votes {
+  int before;
+  int all;
+};
+
 /// The indices are slabs one after another, and each slab gives `per_slab` results. Walking by rows, a result covers
 /// `chunk` neighbouring indices; walking by columns, it covers every per_slab-th.
 struct ReductionWalk {
