@@ -127,6 +127,7 @@ TEST_P(BakedLoops, NoticeThatAnInputIsHeldBackOrHasFailed) {
   const auto queue = [&] {
     sum.fill(0);
     for (int i = 0; i < additions; ++i) add(sum, x);
+    add_indices(Range{40}, sum, sum, 0);
   };
   bake(device(), [&] {
     queue();
