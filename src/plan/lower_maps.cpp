@@ -154,7 +154,9 @@ class MapLowering {
       while (domain.chunks * domain.inner % width != 0) width /= 2;
     } else if (function.ordered && launch_.heavy()) {
       // Along a row the width shapes the tree, which must not depend on what is fused.
-      width = std::max(vector_bytes / function.result.size_bytes, 1U);
+      std::uint32_t widest = 1;
+      for (const Function::Slot& parameter : function.parameters) widest = std::max(widest, parameter.type.size_bytes);
+      width = std::max(vector_bytes / widest, 1U);
     }
     const std::int64_t slab_size = domain.length * domain.inner;
     set_width(width, slab_size % width == 0 || slab_size == domain.count);

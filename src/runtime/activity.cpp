@@ -31,6 +31,19 @@ Shared& shared() {
   return *instance;
 }
 
+template <class Done, class Limit>
+bool spin(Done done, Limit limit) {
+  using namespace std::chrono_literals;
+  if (done()) return true;
+  const auto start = std::chrono::steady_clock::now();
+  while (!done()) {
+    const auto waited = std::chrono::steady_clock::now() - start;
+    if (waited > limit()) return false;
+    if (waited > 20us) std::this_thread::yield();  // What it waits for may need this core.
+  }
+  return true;
+}
+
 }  // namespace
 
 Busy::Busy() noexcept { ++busy; }
@@ -75,25 +88,21 @@ void Ticket::throttle() {
 }
 
 bool spin_until(const std::function<bool()>& done) {
-  using namespace std::chrono_literals;
-  if (done()) return true;
-  const auto start = std::chrono::steady_clock::now();
-  while (!done()) {
-    const auto waited = std::chrono::steady_clock::now() - start;
-    if (waited > spin_time) return false;
-    if (waited > 4us) std::this_thread::yield();  // What it waits for may need this core.
-  }
-  return true;
+  return spin(std::ref(done), [] { return spin_time; });
+}
+
+bool poll_until(const std::function<bool()>& done) {
+  bool watching = false;
+  return spin([&] { return done() || (watching = poll_watches(), done()); },
+              [&] { return watching ? poll_time : spin_time; });
 }
 
 bool wait_until(const std::function<bool()>& done, Deadline deadline) {
   if (fiber_hooks() != nullptr) return done() || wait_as_fiber(done, deadline, nullptr);
-  const auto late = [&] { return deadline != Deadline::max() && Deadline::clock::now() >= deadline; };
-  bool ended = false;
-  if (spin_until([&] { return (ended = done() || (poll_watches(), done())) || late(); })) return ended;
+  if (poll_until([&] { return done() || is_past(deadline); })) return done();
   std::unique_lock lock(shared().sleep_mutex);
   ++sleepers;
-  ended = shared().changed.wait_until(lock, deadline, done);
+  const bool ended = shared().changed.wait_until(lock, deadline, done);
   --sleepers;
   return ended;
 }

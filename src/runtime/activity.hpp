@@ -54,10 +54,17 @@ class Ticket {
 bool wait_until(const std::function<bool()>& done, Deadline deadline = Deadline::max());
 void wake_waiters();
 
+inline bool is_past(Deadline deadline) { return deadline != Deadline::max() && Deadline::clock::now() >= deadline; }
+
 /// As long as a sleep and a wake would take a few times over.
 inline constexpr std::chrono::microseconds spin_time{200};
 
 /// Tests `done` for up to `spin_time`. Returns its last answer.
 bool spin_until(const std::function<bool()>& done);
+
+/// For so long a waiter polls a device that is working. After that the background thread's delay does not matter.
+inline constexpr std::chrono::milliseconds poll_time{10};
+/// Polls the devices and tests `done`: for `spin_time`, and for up to `poll_time` while any is watched.
+bool poll_until(const std::function<bool()>& done);
 
 }  // namespace rill::detail

@@ -35,7 +35,7 @@ class Runners {
   }
 
   bool supervise() {
-    constexpr int patience_ticks = 2;
+    constexpr int patience_ticks = 10;
     if (queued_ == 0) return false;
     const std::lock_guard lock(mutex_);
     if (!jobs_.empty() && ++ticks_unmoved_ > patience_ticks) add_runner();
@@ -67,8 +67,9 @@ class Runners {
       // One thread that polls is enough.
       const bool polls = !std::exchange(polling_, true);
       lock.unlock();
-      flush_all();
-      const bool more = polls && spin_until([this] { return queued_ > 0 || (poll_watches(), queued_ > 0); });
+      spin_until([this] { return !delivering() || queued_ > 0; });
+      if (queued_ == 0) flush_all();
+      const bool more = polls && poll_until([this] { return queued_ > 0; });
       lock.lock();
       if (polls) polling_ = false;
       if (more || !jobs_.empty()) continue;

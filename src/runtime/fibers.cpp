@@ -77,10 +77,12 @@ struct FiberThread {
 
   /// Returns false if it gave up for want of news.
   bool poll_until(const FiberHooks& hooks, const std::function<bool()>& over) {
-    for (Deadline news = Deadline::clock::now(); Deadline::clock::now() - news < spin_time;) {
+    bool watching = false;
+    for (Deadline news = Deadline::clock::now(); Deadline::clock::now() - news < (watching ? poll_time : spin_time);) {
+      const bool all_told = !delivering();
       hooks.yield();
-      if (flush_if_wanted()) news = Deadline::clock::now();
-      poll_watches();
+      if (all_told && flush_if_wanted()) news = Deadline::clock::now();
+      watching = poll_watches();
       if (over()) return true;
     }
     return false;
@@ -131,7 +133,7 @@ bool wait_as_fiber(const std::function<bool()>& done, Deadline deadline, FutureS
   }
 
   bool ended = false;
-  const std::function<bool()> over = [&] { return (ended = done()) || Deadline::clock::now() >= deadline; };
+  const std::function<bool()> over = [&] { return (ended = done()) || is_past(deadline); };
   do {
     if (!thread->polling.exchange(true)) {
       const bool in_time = thread->poll_until(hooks, over);

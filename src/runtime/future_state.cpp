@@ -1,6 +1,7 @@
 #include "runtime/future_state.hpp"
 
 #include <algorithm>
+#include <condition_variable>
 #include <deque>
 #include <rill/task.hpp>
 
@@ -15,14 +16,36 @@
 namespace rill::detail {
 namespace {
 
+/// Only this future wakes the thread, so that a long wait costs the work of others nothing.
+bool sleep_until_done(FutureState& state, Deadline deadline) {
+  struct Sleeper {
+    std::mutex mutex;
+    std::condition_variable woken;
+    std::atomic<bool> gone{false};
+  };
+  const auto sleeper = std::make_shared<Sleeper>();
+  const auto wake = [sleeper] {
+    const std::lock_guard lock(sleeper->mutex);
+    sleeper->woken.notify_one();
+  };
+  state.on_complete(wake, [&gone = sleeper->gone] { return gone.load(); });
+  std::unique_lock lock(sleeper->mutex);
+  const bool ended = sleeper->woken.wait_until(lock, deadline, [&] { return state.done(); });
+  sleeper->gone = true;
+  return ended;
+}
+
 /// Returns whether it ended in time.
 bool wait_quietly(FutureState& state, Deadline deadline = Deadline::max()) {
   if (state.done()) return true;
   if (fiber_hooks() != nullptr) return wait_as_fiber([&] { return state.done(); }, deadline, &state);
   const std::uint64_t own = deadline == Deadline::max() ? HostFunctionScope::ticket() : 0;
-  const auto hopeless = [&] { return own != 0 && state.ticket() >= own; };
+  const auto hopeless = [&] { return state.ticket() >= own; };
   flush_all();
-  wait_until([&] { return state.done() || hopeless(); }, deadline);
+  if (own == 0)
+    return poll_until([&] { return state.done() || is_past(deadline); }) ? state.done()
+                                                                         : sleep_until_done(state, deadline);
+  wait_until([&] { return state.done() || hopeless(); });
   if (state.done() || !hopeless()) return state.done();
   throw Error("a host function cannot wait for itself, or for an Op queued after it; return that future instead");
 }
@@ -32,7 +55,7 @@ void throw_orphans_outside_host_functions() {
 }
 
 /// Callbacks that complete other futures add theirs here, so a long chain takes no stack.
-thread_local std::deque<std::function<void()>>* due_callbacks = nullptr;
+[[gnu::tls_model("initial-exec")]] thread_local std::vector<std::function<void()>>* due_callbacks = nullptr;
 
 }  // namespace
 
@@ -94,10 +117,12 @@ bool FutureState::complete(std::shared_ptr<void> value, FailurePtr failure) {
     for (Callback& callback : callbacks) due_callbacks->push_back(std::move(callback.run));
     return true;
   }
-  std::deque<std::function<void()>> due;
+  std::vector<std::function<void()>> due;
   due_callbacks = &due;
   for (Callback& callback : callbacks) std::exchange(callback.run, nullptr)();
-  for (; !due.empty(); due.pop_front()) due.front()();
+  while (!due.empty()) {
+    for (auto& callback : std::exchange(due, {})) std::exchange(callback, nullptr)();
+  }
   due_callbacks = nullptr;
   return true;
 }

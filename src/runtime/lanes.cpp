@@ -23,7 +23,12 @@ void Lanes::guarded(Call call) {
 
 FailurePtr Lanes::fault() const { return lost_ ? fault_ : nullptr; }
 
+void Lanes::use(int lane) {
+  if (marked_[lane] == 0 && unmarked_[lane] == 0) used_.push_back(lane);
+}
+
 Point Lanes::opened(int lane) {
+  use(lane);
   unmarked_[lane].store(marked_[lane] + 1, std::memory_order_relaxed);
   return {lane, marked_[lane] + 1};
 }
@@ -46,20 +51,21 @@ void Lanes::add_wait(int lane, Point point) {
 }
 
 void Lanes::mark(int lane) {
+  use(lane);
   ++marked_[lane];
   guarded([&] { backend_.mark({lane, marked_[lane]}); });
   unmarked_[lane] = 0;
 }
 
 void Lanes::mark_all() {
-  for (int lane = 0; lane < max_lanes; ++lane) {
+  for (const int lane : used_) {
     if (unmarked_[lane] != 0) mark(lane);
   }
 }
 
 Points Lanes::last_marks() const {
   Points points;
-  for (int lane = 0; lane < max_lanes; ++lane) {
+  for (const int lane : used_) {
     if (!known({lane, marked_[lane]})) points.add({lane, marked_[lane]});
   }
   return points;
@@ -90,7 +96,7 @@ bool Lanes::all_known(const Points& points) const {
 void Lanes::end_batch(const std::vector<Origin>& origins) {
   // Listed before the marks, since those may be the first calls to meet its fault.
   Points points = last_marks();
-  for (int lane = 0; lane < max_lanes; ++lane) {
+  for (const int lane : used_) {
     if (unmarked_[lane] != 0) points.add({lane, unmarked_[lane]});
   }
   {

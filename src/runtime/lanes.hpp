@@ -56,6 +56,7 @@ class Lanes {
   FailurePtr fault() const;
 
  private:
+  void use(int lane);
   Point opened(int lane);
   void add_wait(int lane, Point point);
   void learn(Point point);
@@ -70,6 +71,7 @@ class Lanes {
   std::array<std::uint64_t, max_lanes> marked_{};
   std::deque<Points> in_flight_;
   int foreign_turn_ = 0;
+  boost::container::small_vector<int, max_lanes> used_;  ///< The lanes that have had a command or a mark.
 
   std::array<std::atomic<std::uint64_t>, max_lanes>
       unmarked_{};  ///< A lane's next count, while that is in use; else 0.

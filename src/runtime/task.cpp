@@ -1,6 +1,6 @@
 #include "runtime/task.hpp"
 
-#include <deque>
+#include <boost/container/small_vector.hpp>
 
 #include "runtime/activity.hpp"
 
@@ -8,13 +8,13 @@ namespace rill::detail {
 namespace {
 
 struct ReadyTasks {
-  std::deque<std::shared_ptr<Task>> tasks;
+  boost::container::small_vector<std::shared_ptr<Task>, 4> tasks;
   Busy busy;
   bool starting = false;
 };
 
 // A plain pointer, so that it still works in destructors that run after the thread's own.
-thread_local ReadyTasks* ready = nullptr;
+[[gnu::tls_model("initial-exec")]] thread_local ReadyTasks* ready = nullptr;
 
 }  // namespace
 
@@ -45,7 +45,9 @@ void Task::finish() {
 void start_ready_tasks() {
   if (ready == nullptr || ready->starting) return;
   ready->starting = true;
-  for (; !ready->tasks.empty(); ready->tasks.pop_front()) ready->tasks.front()->start();
+  while (!ready->tasks.empty()) {
+    for (auto& task : std::exchange(ready->tasks, {})) std::exchange(task, nullptr)->start();
+  }
   delete std::exchange(ready, nullptr);
 }
 

@@ -18,6 +18,7 @@ struct Watch {
 };
 
 std::atomic<std::size_t> watch_count{0};
+std::atomic<int> deliveries{0};
 
 struct Watches {
   std::mutex mutex;  ///< Guards the queues, none of which is empty.
@@ -52,7 +53,7 @@ void watch(Lanes& lanes, const Points& points, std::function<void()> reached) {
 
 bool poll_watches() {
   if (watch_count == 0) return false;
-  std::vector<Watch> passed;
+  boost::container::small_vector<Watch, 1> passed;
   if (const std::unique_lock lock(watches().mutex, std::try_to_lock); lock) {
     for (auto at = watches().queues.begin(); at != watches().queues.end();) {
       auto& queue = at->second;
@@ -62,10 +63,15 @@ bool poll_watches() {
       at = queue.empty() ? watches().queues.erase(at) : std::next(at);
     }
   }
+  if (passed.empty()) return true;
+  ++deliveries;
   for (const Watch& next : passed) next.then();
+  --deliveries;
   start_ready_tasks();
   return watch_count > 0;
 }
+
+bool delivering() noexcept { return deliveries > 0; }
 
 void wait_for_points(Lanes& lanes, const Points& points) {
   if (fiber_hooks() == nullptr) return lanes.synchronize(points);

@@ -24,6 +24,10 @@ void watch(Lanes& lanes, const Points& points, std::function<void()> reached);
 /// Returns whether any watch is left.
 bool poll_watches();
 
+/// Whether some thread is in the middle of telling waiters. One that was told should wait for the rest before it starts
+/// its next work, or their batch would come apart differently in each round.
+bool delivering() noexcept;
+
 /// Waits for points that are marked. On a thread with fibers, only the fiber does.
 void wait_for_points(Lanes& lanes, const Points& points);
 

@@ -121,14 +121,15 @@ TEST_P(Awaiting, AFetchSeesTheArrayAsItWasAtTheCall) {
 
 TEST_P(Awaiting, UploadsAndDownloadsUseTheProgramsMemoryInTheirTurn) {
   for (const int size : {4, 100'000}) {
-    Ints in(size), out(size);
+    const Ints in = count_up(size);
+    Ints out(size);
     auto a = zeros<int>({2 * size}, device());
     const Promise<> filled;
     after(filled.future(), a);
     const auto uploaded = a.slice(0, 2 * size, 2).upload(in);
     add(a, 1);
     const auto downloaded = a.slice(0, 2 * size, 2).download(out);
-    std::ranges::copy(count_up(size), in.begin());
+    EXPECT_FALSE(downloaded.wait_for(1ms));
     filled.set_value();
     when_all(uploaded, downloaded).get();
     EXPECT_EQ(out, count_up(size, 1));

@@ -77,7 +77,8 @@ TEST_P(RuntimeApi, ATaskGetsAStreamOfItsDevice) {
 TEST_P(RuntimeApi, AWaitForOneStreamLeavesAnotherRunning) {
   const auto streams = device().streams("spinning", 2);
   auto a = counting({4}, device());
-  add.on(streams[1])(a, 1);
+  // Loading a kernel waits for those that run.
+  for (int warm = 0; warm < 2; ++warm) add.on(streams[1])(a, 1), sync();
   PinnedFlag flag;
   cuda::kernel(nvcc_spin).on(streams[0])({}, flag.get());
   add.on(streams[1])(a, 1);

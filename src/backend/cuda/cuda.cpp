@@ -139,7 +139,7 @@ class CudaBackend final : public Backend {
 
   void mark(Point point) override {
     const CurrentContext current(context());
-    events_.record(point, stream(point.lane));
+    events_.mark(point, stream_of(point.lane));
   }
 
   bool reached(Point point) override {
@@ -202,7 +202,14 @@ class CudaBackend final : public Backend {
 
   int architecture() const { return 10 * info().capability_major + info().capability_minor; }
 
+  /// For a new command.
   CUstream stream(int lane) {
+    CUstream stream = stream_of(lane);
+    events_.before_command(lane);
+    return stream;
+  }
+
+  CUstream stream_of(int lane) {
     if (streams_[lane] == nullptr) streams_[lane] = create_stream(priority_of(lane));
     return streams_[lane];
   }

@@ -1,8 +1,27 @@
 #include "backend/cuda/cuda_events.hpp"
 
+#include <utility>
+
 namespace rill::detail::cuda {
 
-void Events::record(Point point, CUstream stream) {
+void Events::mark(Point point, CUstream stream) {
+  Lane& lane = lanes_[point.lane];
+  if (lane.put_off) record(lane);
+  {
+    const std::lock_guard lock(mutex_);
+    lane.stream = stream;
+    lane.put_off = true;
+    lane.drained = false;
+  }
+  if (!std::exchange(lane.puts_off, false)) record(lane);
+}
+
+void Events::settle(int lane) {
+  if (lanes_[lane].put_off) record(lanes_[lane]);
+  lanes_[lane].puts_off = lanes_[lane].drained.exchange(false);
+}
+
+void Events::record(Lane& lane) {
   CUevent event = nullptr;
   {
     const std::lock_guard lock(mutex_);
@@ -12,19 +31,20 @@ void Events::record(Point point, CUstream stream) {
     }
   }
   if (event == nullptr) check(driver().cuEventCreate(&event, CU_EVENT_DISABLE_TIMING), "creating an event");
-  check(driver().cuEventRecord(event, stream), "recording an event");
+  check(driver().cuEventRecord(event, lane.stream), "recording an event");
   const std::lock_guard lock(mutex_);
-  lanes_[point.lane].events.push_back(event);
-}
-
-CUevent Events::find(Point point) {
-  const std::lock_guard lock(mutex_);
-  const Lane& lane = lanes_[point.lane];
-  return point.count <= lane.passed ? nullptr : lane.events[point.count - lane.passed - 1];
+  // Another thread may have seen the stream end meanwhile.
+  lane.put_off.exchange(false) ? lane.events.push_back(event) : spare_.push_back(event);
 }
 
 void Events::make_wait(CUstream stream, Point point) {
-  if (CUevent event = find(point)) check(driver().cuStreamWaitEvent(stream, event, 0), "ordering two streams");
+  Lane& lane = lanes_[point.lane];
+  if (lane.put_off) record(lane);
+  std::unique_lock lock(mutex_);
+  if (point.count <= lane.passed) return;
+  CUevent event = lane.events[point.count - lane.passed - 1];
+  lock.unlock();
+  check(driver().cuStreamWaitEvent(stream, event, 0), "ordering two streams");
 }
 
 void Events::make_wait(CUstream stream, CUstream other) {
@@ -34,17 +54,27 @@ void Events::make_wait(CUstream stream, CUstream other) {
 }
 
 bool Events::reached(Point point) {
-  CUevent event = find(point);
-  if (event == nullptr) return true;
+  Lane& lane = lanes_[point.lane];
+  std::unique_lock lock(mutex_);
+  if (point.count <= lane.passed) return true;
+  const std::size_t at = point.count - lane.passed - 1;
+  CUevent event = at < lane.events.size() ? lane.events[at] : nullptr;
+  CUstream stream = lane.stream;
+  lock.unlock();
   // If another thread recycles the event meanwhile, the point was passed, and either answer is safe.
-  const CUresult result = driver().cuEventQuery(event);
+  const CUresult result = event != nullptr ? driver().cuEventQuery(event) : driver().cuStreamQuery(stream);
   if (result == CUDA_ERROR_NOT_READY) return false;
   check(result, "running a kernel or copy");
-  const std::lock_guard lock(mutex_);
-  for (Lane& lane = lanes_[point.lane]; lane.passed < point.count; ++lane.passed) {
-    spare_.push_back(lane.events.front());
-    lane.events.pop_front();
+  lock.lock();
+  for (; lane.passed < point.count; ++lane.passed) {
+    if (lane.events.empty()) {
+      lane.put_off = false;
+    } else {
+      spare_.push_back(lane.events.front());
+      lane.events.pop_front();
+    }
   }
+  lane.drained = lane.events.empty() && !lane.put_off;
   return true;
 }
 

@@ -18,7 +18,7 @@ namespace rill::detail::cuda {
   X(cuDevicePrimaryCtxRetain) X(cuCtxPushCurrent) X(cuCtxPopCurrent) \
   X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuMemFreeHost) X(cuMemcpyAsync) \
   X(cuModuleLoadData) X(cuModuleGetFunction) X(cuLaunchKernelEx) \
-  X(cuStreamWaitEvent) X(cuEventCreate) X(cuEventRecord) X(cuEventQuery) \
+  X(cuStreamWaitEvent) X(cuEventCreate) X(cuEventRecord) X(cuEventQuery) X(cuStreamQuery) \
   X(cuGraphCreate) X(cuGraphDestroy) X(cuGraphAddKernelNode) X(cuGraphAddMemcpyNode) X(cuGraphAddDependencies) \
   X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuFuncGetName) X(cuCtxGetCurrent) X(cuEventDestroy) \
   X(cuCtxGetStreamPriorityRange) X(cuStreamCreateWithPriority) X(cuStreamDestroy) X(cuStreamGetCtx) X(cuGraphKernelNodeSetAttribute) \
