@@ -9,6 +9,7 @@ set(benchmarks
   launch/memory.cpp
   sweep/bandwidth.cpp
   sweep/layouts.cpp
+  movement/movement.cpp
   cg/cg.cpp
   branch_join/branch_join.cpp
   launch/cpu_chain.cpp)
@@ -27,6 +28,7 @@ add_executable(rill-bench
   harness/table.cpp
   harness/trial.cpp
   harness/values.cpp
+  movement/rill_sides.cpp
   multigrid/rill_side.cpp
   program/contest.cpp
   program/host_sides.cpp
@@ -57,6 +59,7 @@ if(RILL_NVCC)
     branch_join/cuda_sides.cu
     cg/cublas_side.cu
     gpu/select.cu
+    movement/cuda_sides.cu
     multigrid/cuda_sides.cu
     program/cuda_kernels.cu
     program/cuda_sides.cu

@@ -33,10 +33,22 @@ struct DeviceInfo {
 struct Statistics {
   std::uint64_t ops = 0;           ///< Kernel calls and copies issued.
   std::uint64_t replayed_ops = 0;  ///< Those that went out in a baked graph.
+  std::uint64_t tiled_ops = 0;     ///< Those that ran tile by tile, on data in the host's memory.
   std::uint64_t launches = 0;      ///< Kernels and copies that the Ops became.
   std::uint64_t plans = 0;         ///< Distinct windows of Ops that were planned.
   std::uint64_t bakes = 0;         ///< Graphs built.
   std::uint64_t kernels = 0;       ///< Distinct kernels compiled, or loaded from the cache.
+};
+
+/// In bytes.
+struct MemoryUse {
+  std::uint64_t used = 0;    ///< By arrays and tiles.
+  std::uint64_t peak = 0;    ///< The most that has been used.
+  std::uint64_t pooled = 0;  ///< Free, and kept for later arrays.
+  std::uint64_t limit = 0;
+  std::uint64_t on_host = 0;    ///< Ordinary host memory for arrays that were evicted, or are too large.
+  std::uint64_t pinned = 0;     ///< Used or pooled.
+  std::uint64_t evictions = 0;  ///< A count.
 };
 
 /// Names a device. Cheap to copy, and valid until the process ends.
@@ -52,6 +64,12 @@ class Device {
   std::string_view kind() const noexcept;
   const DeviceInfo& info() const noexcept;
   Statistics statistics() const;
+
+  MemoryUse memory() const;
+  /// Takes the place of RILL_MEMORY_LIMIT, up to the device's memory. It evicts what is over, and so may wait.
+  void set_memory_limit(std::uint64_t size_bytes) const;
+  /// Waits for the last uses of the pooled memory, pinned memory too, and gives it back to the system.
+  void trim() const;
 
   /// The stream of that name, which is made at the first call and lasts as long as the process.
   /// Throws Error if it exists with another priority than the one given.

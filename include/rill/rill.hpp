@@ -2,6 +2,7 @@
 
 #include <iostream>
 #include <rill/array.hpp>
+#include <rill/borrow.hpp>
 #include <rill/device.hpp>
 #include <rill/error.hpp>
 #include <rill/foreign.hpp>
@@ -15,6 +16,7 @@
 #include <rill/matmul.hpp>
 #include <rill/native.hpp>
 #include <rill/operators.hpp>
+#include <rill/pinned.hpp>
 #include <rill/print.hpp>
 #include <rill/range.hpp>
 #include <rill/reductions.hpp>
@@ -23,5 +25,6 @@
 #include <rill/slice.hpp>
 #include <rill/stream.hpp>
 #include <rill/task.hpp>
+#include <rill/tiles.hpp>
 #include <rill/view.hpp>
 #include <rill/when.hpp>

@@ -68,7 +68,7 @@ Handle checked_layout(const ForeignElements& elements, const Shape& shape, const
   return layout;
 }
 
-Footprint checked_footprint(const ForeignElements& elements, Handle layout, const Origin& origin) {
+Footprint checked_footprint(const ForeignElements& elements, Handle layout, bool needs_vectors, const Origin& origin) {
   const std::size_t element_bytes = elements.type.size_bytes;
   const std::int64_t reach = reach_of(layout, elements.type.size_bytes);
   if (elements.data == nullptr) fail<Error>(origin, "the tensor has elements, but its data is null");
@@ -80,7 +80,8 @@ Footprint checked_footprint(const ForeignElements& elements, Handle layout, cons
     fail<Error>(origin, "the tensor's byte offset {} and shape {} overflow an address", elements.byte_offset,
                 describe(layout.shape));
   }
-  if (std::has_single_bit(element_bytes) && begin % element_bytes != 0) {
+  // The CPU's kernels load from any address.
+  if (needs_vectors && std::has_single_bit(element_bytes) && begin % element_bytes != 0) {
     fail<Error>(origin, "the first element is at {:#x}, which is not a multiple of its size, {}; copy the tensor first",
                 begin, element_bytes);
   }
@@ -108,10 +109,10 @@ Handle adopt(const ForeignElements& elements, Device device, ForeignStream produ
     return empty;
   }
   Handle array = checked_layout(elements, shape, origin);
-  const Footprint footprint = checked_footprint(elements, array, origin);
-  // Elements of other sizes are never loaded as vectors.
-  const std::uintptr_t base =
-      footprint.begin - (std::has_single_bit(footprint.element_bytes) ? footprint.begin % block_alignment_bytes : 0);
+  const Footprint footprint = checked_footprint(elements, array, engine.backend().traits().own_memory, origin);
+  // Elements of other sizes or places are never loaded as vectors.
+  const bool regular = std::has_single_bit(footprint.element_bytes) && footprint.begin % footprint.element_bytes == 0;
+  const std::uintptr_t base = footprint.begin - (regular ? footprint.begin % block_alignment_bytes : 0);
   auto block = std::make_unique<Block>(Block{reinterpret_cast<std::byte*>(base), footprint.end - base});
   if (ordered) engine.with_lanes(origin, [&](Lanes& lanes) { block->writes.add(lanes.mark_stream(producer)); });
 

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <rill/detail/scope.hpp>
 
+#include "array/transfer.hpp"
 #include "runtime/process.hpp"
 #include "runtime/stream_state.hpp"
 
@@ -40,8 +41,8 @@ Handle checked_array(Engine& engine, ElementType type, const Shape& shape, const
                 block_alignment_bytes);
   }
   const std::uint64_t size_bytes = checked_size(shape, type.size_bytes, origin) * type.size_bytes;
-  if (Pool& pool = engine.pool(Space::device); size_bytes > pool.limit_bytes()) {
-    fail<OutOfMemory>(origin, "{}", pool.describe_refusal(size_bytes));
+  if (size_bytes > engine.largest_array_bytes()) {
+    fail<OutOfMemory>(origin, "{}", engine.pool(Space::device).describe_refusal(size_bytes));
   }
   return new_array(engine, type, shape);
 }
@@ -59,14 +60,7 @@ Handle make_array(ElementType type, const Shape& shape, const void* data, std::s
   Engine& engine = device.engine();
   Handle array = checked_array(engine, type, shape, origin);
   if (count == 0) return array;
-  Storage& storage = *Storage::of(array);
-  if (engine.backend().traits().own_memory) {
-    // If the upload found no memory later, these values would be lost.
-    engine.reserve(*storage.device, false, origin);
-    storage.host = engine.make_buffer(Space::host, storage.device->size_bytes());
-  }
-  Buffer& first = storage.host ? *storage.host : *storage.device;
-  std::memcpy(engine.reserve(first, true, origin), data, first.size_bytes());
+  fill_new(*Storage::of(array), data, origin);
   // Each launch of a graph starts from these values again.
   return current_scope().recording != nullptr ? clone(array, site) : array;
 }

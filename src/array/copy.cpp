@@ -3,6 +3,7 @@
 #include "array/arrays.hpp"
 #include "array/calls.hpp"
 #include "array/host_access.hpp"
+#include "array/transfer.hpp"
 #include "compile/builtins.hpp"
 
 namespace rill::detail {
@@ -10,7 +11,7 @@ namespace rill::detail {
 void record_copy(Recorder& recorder, const Handle& from, const Handle& to) {
   const Storage& source = *Storage::of(from);
   Storage& target = *Storage::of(to);
-  if (source.host && !recorder.recording() && &source != &target && from.shape == to.shape) {
+  if (source.host && !recorder.recording() && !target.lives_on_host() && &source != &target && from.shape == to.shape) {
     const Region from_region = region_of(from);
     const Region to_region = region_of(to);
     if (from_region.contiguous() && to_region.contiguous()) {
@@ -58,8 +59,22 @@ void fill(const Handle& to, const void* value, CallSite site) {
 
 void write_from(const Handle& array, const void* from, std::size_t count, CallSite site) {
   check_count(array, count, {"copy_from", site});
-  if (count > 0)
-    copy(make_array(Storage::of(array)->type, array.shape, from, count, device_of(array), site), array, site);
+  if (count == 0) return;
+  // The values go to new memory, so the caller waits for none of the array's uses; in pieces, so there is room.
+  const Storage& storage = *Storage::of(array);
+  const std::uint64_t piece_bytes =
+      std::min<std::uint64_t>(storage.engine.pool(Space::device).limit_bytes() / 8, 1 << 30);
+  const auto step =
+      static_cast<std::int64_t>(std::max<std::uint64_t>(piece_bytes, direct_bytes) / storage.type.size_bytes + 1);
+  const auto flat = array.shape.size() > step ? reshaped(array, {count}) : std::nullopt;
+  if (!flat) return copy(make_array(storage.type, array.shape, from, count, device_of(array), site), array, site);
+  for (std::int64_t at = 0; at < array.shape.size(); at += step) {
+    const Handle piece = slice(*flat, 0, at, std::min(at + step, array.shape.size()), 1, site);
+    copy(make_array(storage.type, piece.shape, static_cast<const std::byte*>(from) + at * storage.type.size_bytes,
+                    piece.shape.size(), device_of(array), site),
+         piece, site);
+    storage.engine.flush();
+  }
 }
 
 }  // namespace rill::detail

@@ -24,6 +24,7 @@ class DeviceLoan {
   ~DeviceLoan() {
     if (!lent_ || in_forked_child()) return;
     if (consumer_waits_) follow_consumer();
+    if (pinned_) --storage_->device->pins;
     const std::lock_guard lock(storage_->engine.window().mutex());
     storage_->set_lent(mode_, false);
     storage_->index_check.reset();
@@ -46,6 +47,7 @@ class DeviceLoan {
 
     task->wait_for_turn(!engine.backend().traits().foreign_streams);
     const HostTask::Claim claim = task->claim(0);
+    if ((pinned_ = claim.pinned)) ++storage_->device->pins;
     task->release(nullptr);
     start_ready_tasks();
     task->check();
@@ -77,6 +79,7 @@ class DeviceLoan {
   Origin origin_;
   std::thread::id thread_ = std::this_thread::get_id();
   bool lent_ = false;
+  bool pinned_ = false;
   bool consumer_waits_ = false;
 };
 
@@ -87,6 +90,8 @@ void* expose(const Handle& array, CallSite site) {
   check_may_queue(origin);
   if (array.shape.size() == 0) return nullptr;
   Storage& storage = *Storage::of(array);
+  if (storage.borrowed) fail<Error>(origin, "a borrowed array has no fixed place on its device; copy it to an Array");
+  // The pin stays.
   std::byte* address = storage.engine.reserve(*storage.device, false, origin);
   Recorder recorder(storage.engine, origin, {});
   if (!storage.foreign) {

@@ -35,7 +35,7 @@ class FunctionTask final : public FutureTask {
 
  private:
   void begin() override {
-    if (runs_ == Runs::as_a_copy) return begin_copy();
+    if (runs_ == Runs::as_a_copy && std::ranges::none_of(places_, &HostAccess::Placed::direct)) return begin_copy();
     // The worker waits for the device itself, so it wakes while the device works.
     (turn_ ? Workers::serial() : Workers::concurrent()).post([self = keep(this)] {
       const FailurePtr failure = self->acquire();

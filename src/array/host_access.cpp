@@ -4,6 +4,7 @@
 
 #include "array/arrays.hpp"
 #include "array/calls.hpp"
+#include "array/transfer.hpp"
 #include "runtime/process.hpp"
 
 namespace rill::detail {
@@ -17,13 +18,19 @@ Handle layout_of(const Handle& array) {
 
 }  // namespace
 
+void HostAccess::add(const Handle& array, Mode mode, bool direct) {
+  arrays_.push_back({array, mode, direct && is_worth_a_direct_copy(array) && region_of(array).contiguous()});
+}
+
 void HostAccess::lock() {
   check_may_queue(origin_);
   for (const Entry& entry : arrays_) {
     if (entry.mode == Mode::read || entry.array.shape.size() == 0) continue;
     // If the upload found no memory later, what the task wrote would be lost.
     const Storage& storage = *Storage::of(entry.array);
-    if (has_own_memory(storage)) storage.engine.reserve(*storage.device, false, origin_);
+    if (!has_own_memory(storage) || storage.lives_on_host() || entry.direct) continue;
+    storage.engine.reserve(*storage.device, false, origin_);
+    --storage.device->pins;
   }
   relock();
   for (const Entry& entry : arrays_) {
@@ -84,7 +91,10 @@ std::vector<HostAccess::Placed> HostAccess::place(HostTask& task) {
   for (const Entry& entry : arrays_) {
     if (entry.array.shape.size() == 0 || entry.mode == Mode::read) continue;
     Storage& storage = *Storage::of(entry.array);
-    if (has_own_memory(storage) && !storage.foreign && (must_share(entry) || region_of(entry.array).whole())) {
+    if (entry.direct)
+      recorder_for(storage).move_to_device(storage, entry.mode != Mode::overwrite || !region_of(entry.array).whole());
+    if (has_own_memory(storage) && !storage.foreign && !entry.direct && !storage.lives_on_host() &&
+        (must_share(entry) || region_of(entry.array).whole())) {
       recorder_for(storage).move_to_host(storage, must_share(entry) || entry.mode != Mode::overwrite);
     }
   }
@@ -95,12 +105,25 @@ std::vector<HostAccess::Placed> HostAccess::place(HostTask& task) {
       continue;
     }
     const Storage& storage = *Storage::of(entry.array);
+    const Region region = region_of(entry.array, entry.array.shape, storage.size, entry.array.part);
+    if (!storage.host && storage.lives_on_host() && !storage.foreign) {
+      task.add_claim(*storage.device, region, entry.mode, HostTask::Where::nowhere);
+      const Mode mode = entry.mode == Mode::read ? Mode::read : Mode::update;
+      places.push_back({layout_of(entry.array), task.add_claim(*storage.device, {}, mode, HostTask::Where::host),
+                        storage.type.size_bytes});
+      continue;
+    }
+    if (!storage.host && entry.direct) {
+      const auto where = entry.mode == Mode::read ? HostTask::Where::anywhere : HostTask::Where::block;
+      places.push_back({layout_of(entry.array), task.add_claim(*storage.device, region, entry.mode, where),
+                        storage.type.size_bytes, true});
+      continue;
+    }
     const bool snapshot = snapshots_ && entry.mode == Mode::read && !must_share(entry);
     if (has_own_memory(storage) ? !storage.host : snapshot) {
       places.push_back(stage(entry, task));
       continue;
     }
-    const Region region = region_of(entry.array, entry.array.shape, storage.size, entry.array.part);
     places.push_back({layout_of(entry.array),
                       task.add_claim(storage.host ? *storage.host : *storage.device, region, entry.mode),
                       storage.type.size_bytes});
@@ -158,14 +181,10 @@ void HostAccess::commit() {
 
 void for_each_run(const Handle& layout, std::size_t element_bytes,
                   const std::function<void(std::size_t, std::int64_t)>& take) {
-  const Region region = region_of(layout, layout.shape, 0);
-  const bool rows = region.inner().stride == 1;
-  const auto visit = [&](const auto& self, int axis, std::int64_t offset) -> void {
-    if (axis == region.rank - (rows ? 1 : 0)) return take(offset * element_bytes, rows ? region.inner().extent : 1);
-    for (std::int64_t at = 0; at < region.axes[axis].extent; ++at)
-      self(self, axis + 1, offset + at * region.axes[axis].stride);
-  };
-  visit(visit, 0, 0);
+  Region region = region_of(layout, layout.shape, 0);
+  region.offset = 0;
+  for_each_run(region, 0, layout.shape.size(),
+               [&](std::int64_t offset, std::int64_t count) { take(offset * element_bytes, count); });
 }
 
 void check_count(const Handle& array, std::size_t count, const Origin& origin) {

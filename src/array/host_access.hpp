@@ -14,6 +14,7 @@ namespace rill::detail {
 /// Memory that the host can use is used in place. Otherwise an array that is written whole moves to the host until a
 /// kernel next needs it, and anything else is staged: only its own elements are copied out, and back if it is written.
 /// A staged array that is only read is a snapshot, so later Ops do not wait for the task.
+/// An array that is borrowed or too large for its device is used in its host copy.
 /// Foreign memory is always staged, so that it is up to date after the task and its gaps are left alone.
 class HostAccess {
  public:
@@ -23,6 +24,9 @@ class HostAccess {
     std::size_t claim = 0;
     std::size_t element_bytes = 0;  ///< 0 if the array is empty, and there is no claim.
 
+    bool direct = false;  ///< The claim is on the device's own memory, unless the elements are away.
+
+    bool is_on_device(const HostTask& task) const { return direct && !task.claim(claim).host; }
     /// Of the first element, once the task has acquired its buffers.
     std::byte* address(const HostTask& task) const {
       return element_bytes == 0 ? nullptr : task.claim(claim).address + layout.offset * element_bytes;
@@ -32,7 +36,8 @@ class HostAccess {
   /// `snapshots` asks for them even where the host could read in place.
   HostAccess(const Origin& origin, bool snapshots) : origin_(origin), snapshots_(snapshots) {}
 
-  void add(const Handle& array, Mode mode) { arrays_.push_back({array, mode}); }
+  /// `direct` is for a task that only copies: if the elements are worth it, they stay in the device's memory.
+  void add(const Handle& array, Mode mode, bool direct = false);
 
   /// Checks the arrays, and locks their devices' windows until commit().
   void lock();
@@ -55,6 +60,7 @@ class HostAccess {
   struct Entry {
     Handle array;
     Mode mode;
+    bool direct;
     Ref<Buffer> staged;
     Handle original;  ///< The foreign elements, if `array` is a stand-in for them.
   };

@@ -2,7 +2,9 @@
 #include <cstring>
 #include <rill/detail/elements.hpp>
 
+#include "array/arrays.hpp"
 #include "array/function_task.hpp"
+#include "array/transfer.hpp"
 #include "runtime/future_task.hpp"
 #include "runtime/process.hpp"
 #include "runtime/recording.hpp"
@@ -11,19 +13,6 @@ namespace rill::detail {
 namespace {
 
 using Places = std::vector<HostAccess::Placed>;
-
-void gather_from(const HostTask& task, const HostAccess::Placed& place, std::byte* to) {
-  for_each_run(place.layout, place.element_bytes, [&](std::size_t offset, std::int64_t count) {
-    to = std::copy_n(place.address(task) + offset, count * place.element_bytes, to);
-  });
-}
-
-void scatter_to(const HostTask& task, const HostAccess::Placed& place, const std::byte* from) {
-  for_each_run(place.layout, place.element_bytes, [&](std::size_t offset, std::int64_t count) {
-    std::memcpy(place.address(task) + offset, from, count * place.element_bytes);
-    from += count * place.element_bytes;
-  });
-}
 
 Handle all_of(Handle array) {
   array.part = {};
@@ -44,15 +33,28 @@ std::shared_ptr<FutureState> queue_copy(const Handle& array, Mode mode, const Or
 }  // namespace
 
 void copy_through_host(const Handle& from, const Handle& to, const Origin& origin) {
-  queue_copy(to, Mode::overwrite, origin, [from, to, origin] {
+  if (needs_packing(to)) return copy(clone(from, device_of(to), origin.site), to, origin.site);
+  queue_copy(to, Mode::overwrite, origin, [source = packed_for_reading(from, origin.site), to, origin] {
+    // Between two devices that do not reach each other, the source is brought to the host.
+    const bool both = is_worth_a_direct_copy(source) && is_worth_a_direct_copy(to);
+    const bool peers = both && Storage::of(to)->engine.backend().reaches(Storage::of(source)->engine.backend());
     HostAccess access(origin, false);
-    access.add(from, Mode::read);
-    access.add(all_of(to), Mode::overwrite);
+    access.add(source, Mode::read, !both || peers);
+    access.add(all_of(to), Mode::overwrite, true);
     return post_body(access, Runs::as_a_copy, [](const HostTask& task, const Places& places) {
-      const bool contiguous = region_of(places[0].layout, places[0].layout.shape, 0).contiguous();
-      std::vector<std::byte> gathered(contiguous ? 0 : places[0].layout.shape.size() * places[0].element_bytes);
-      if (!contiguous) gather_from(task, places[0], gathered.data());
-      scatter_to(task, places[1], contiguous ? places[0].address(task) : gathered.data());
+      const auto is_packed = [](const HostAccess::Placed& place) {
+        return region_of(place.layout, place.layout.shape, 0).contiguous();
+      };
+      if (is_packed(places[0]) && (places[1].is_on_device(task) || !places[0].is_on_device(task))) {
+        copy_in(task, places[1], places[0].address(task), places[0].is_on_device(task));
+      } else if (is_packed(places[1]) && !places[1].is_on_device(task)) {
+        copy_out(task, places[0], places[1].address(task));
+      } else {
+        const auto gathered =
+            std::make_unique_for_overwrite<std::byte[]>(places[0].layout.shape.size() * places[0].element_bytes);
+        copy_out(task, places[0], gathered.get());
+        copy_in(task, places[1], gathered.get());
+      }
       return Outcome{};
     });
   });
@@ -63,9 +65,9 @@ std::shared_ptr<FutureState> download(const Handle& array, void* to, std::size_t
   check_count(array, count, origin);
   return queue_copy(array, Mode::read, origin, [array, to, origin] {
     HostAccess access(origin, false);
-    access.add(array, Mode::read);
+    access.add(packed_for_reading(array, origin.site), Mode::read, true);
     return post_body(access, Runs::as_a_copy, [to](const HostTask& task, const Places& places) {
-      gather_from(task, places[0], static_cast<std::byte*>(to));
+      copy_out(task, places[0], to);
       return Outcome{};
     });
   });
@@ -76,11 +78,14 @@ std::shared_ptr<FutureState> upload(const Handle& array, const void* from, std::
   check_count(array, count, origin);
   return queue_copy(array, Mode::overwrite, origin, [array, from, origin] {
     HostAccess access(origin, false);
-    access.add(all_of(array), Mode::overwrite);
+    const Handle target =
+        needs_packing(array) ? new_array(Storage::of(array)->engine, Storage::of(array)->type, array.shape) : array;
+    access.add(all_of(target), Mode::overwrite, true);
     post_body(access, Runs::as_a_copy, [from](const HostTask& task, const Places& places) {
-      scatter_to(task, places[0], static_cast<const std::byte*>(from));
+      copy_in(task, places[0], from);
       return Outcome{};
     });
+    if (target.storage.get() != array.storage.get()) copy(target, array, origin.site);
     Recorder recorder(Storage::of(array)->engine, origin);
     recorder.move_to_device(*Storage::of(array), true);
     recorder.commit();
@@ -112,8 +117,7 @@ std::shared_ptr<FutureState> when_written(const Handle& array, CallSite site) {
   recorder.check(storage, Mode::read);
   const auto task = std::make_shared<ReadyTask>(origin);
   auto future = task->take_ticket(1);
-  task->add_claim(storage.host ? *storage.host : *storage.device,
-                  region_of(array, array.shape, storage.size, array.part), Mode::read);
+  task->await(storage.host ? *storage.host : *storage.device, region_of(array, array.shape, storage.size, array.part));
   recorder.post_behind(task);
   task->unblock();
   recorder.commit();

@@ -6,6 +6,7 @@
 #include "array/host_access.hpp"
 #include "array/mailbox.hpp"
 #include "array/raw_view.hpp"
+#include "array/transfer.hpp"
 #include "base/fork.hpp"
 #include "runtime/activity.hpp"
 #include "runtime/loan_task.hpp"
@@ -18,10 +19,10 @@ namespace {
 class Loan {
  public:
   /// While a loan is `open`, the program's own code runs, and its conflicting calls throw.
-  Loan(const Handle& array, Mode mode, bool open, const Origin& origin)
+  Loan(const Handle& array, Mode mode, bool open, const Origin& origin, bool direct = false)
       : access_(origin, false), task_(std::make_shared<LoanTask>(origin)), mode_(mode) {
     check_may_wait(origin);
-    access_.add(array, mode);
+    access_.add(array, mode, direct);
     access_.lock();
     placed_ = access_.place(*task_).front();
     access_.post(task_);
@@ -41,7 +42,7 @@ class Loan {
     const ScopeGuard plain({});
     access_.relock();
     lent_->set_lent(mode_, false);
-    if (!task_->failed()) access_.write_back();
+    if (!task_->failure()) access_.write_back();
     access_.commit();
   }
 
@@ -49,6 +50,11 @@ class Loan {
   std::byte* address() const {
     task_->check();
     return placed_.address(*task_);
+  }
+
+  void copy_to(void* to) const {
+    task_->check();
+    copy_out(*task_, placed_, to);
   }
 
   const HostAccess::Placed& placed() const { return placed_; }
@@ -74,16 +80,8 @@ void read(const Handle& array, TakeRun take, void* context, const char* operatio
 void read_into(const Handle& array, void* to, std::size_t count, const char* operation, CallSite site) {
   check_count(array, count, {operation, site});
   if (count == 1 && read_by_mailbox(array, to, {operation, site})) return;
-  struct Cursor {
-    std::byte* to;
-    std::size_t element_bytes;
-  } cursor{static_cast<std::byte*>(to), count == 0 ? 0 : Storage::of(array)->type.size_bytes};
-  const auto append = [](void* context, const void* run, std::int64_t length) {
-    auto& at = *static_cast<Cursor*>(context);
-    std::memcpy(at.to, run, length * at.element_bytes);
-    at.to += length * at.element_bytes;
-  };
-  read(array, append, &cursor, operation, site);
+  check_may_wait({operation, site});
+  Loan(packed_for_reading(array, site), Mode::read, false, {operation, site}, true).copy_to(to);
 }
 
 std::shared_ptr<void> open_on_host(const Handle& array, const FoundView& view, CallSite site) {

@@ -81,7 +81,7 @@ bool read_by_mailbox(const Handle& array, void* to, const Origin& origin) {
   const Storage& storage = *Storage::of(array);
   Engine& engine = storage.engine;
   if (!engine.backend().traits().reaches_host_memory || !std::has_single_bit(storage.type.size_bytes) ||
-      storage.type.size_bytes > 8 || fiber_hooks() != nullptr) {
+      storage.type.size_bytes > 8 || fiber_hooks() != nullptr || storage.lives_on_host()) {
     return false;
   }
   check_may_wait(origin);
@@ -104,7 +104,7 @@ bool read_by_mailbox(const Handle& array, void* to, const Origin& origin) {
   task->wait_for_turn(false);
   // A long wait, or a fault, is left to the lane. So is a device that runs only when it is waited for.
   const auto arrived = [&] { return box.has_letter(); };
-  if (!task->failed() && !(engine.backend().traits().runs_by_itself && spin_until(arrived))) task->wait_on_host();
+  if (!task->failure() && !(engine.backend().traits().runs_by_itself && spin_until(arrived))) task->wait_on_host();
   task->release(nullptr);
   start_ready_tasks();
   task->check();

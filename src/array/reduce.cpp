@@ -44,12 +44,16 @@ struct Combiner {
   }
 };
 
+OperationText text_for(const Operation& each, Combiner combiner) {
+  std::vector<Operation::Input> inputs(each.inputs.begin(), each.inputs.end());
+  if (combiner.type != each.result && combiner.reducer == Reducer::sum) inputs[0].computed = combiner.type;
+  return OperationText(Operation{each.name, combiner.type, inputs});
+}
+
 /// Reduces the results of the operation.
 const Function& first_stage(const Operation& each, Combiner combiner) {
   const auto define = [&] {
-    std::vector<Operation::Input> inputs(each.inputs.begin(), each.inputs.end());
-    if (combiner.type != each.result && combiner.reducer == Reducer::sum) inputs[0].computed = combiner.type;
-    const OperationText text(Operation{each.name, combiner.type, inputs});
+    const OperationText text = text_for(each, combiner);
     const std::string source =
         combiner.has_places()
             ? fmt::format("(std::int64_t i, {}) {{ return {}::Type{{{}, {}(i)}}; }}", text.declarations,
@@ -58,6 +62,43 @@ const Function& first_stage(const Operation& each, Combiner combiner) {
     return combiner.reducing(define_maths("reduce", source, combiner.has_places() ? 1 : 0, text.parameters));
   };
   return function_for(define, &each, combiner);
+}
+
+/// The first stage down the columns, as maps that take one round of rows each. The order is that of the stage's own
+/// kernel, and so are the bits, but maps can be cut into tiles.
+void reduce_by_maps(const Operation& each, Combiner combiner, const Argument* inputs, const Shape& shape, int axis,
+                    const Domain& domain, const Handle& partials, const Origin& origin) {
+  const auto define = [&](bool first) {
+    OperationText text = text_for(each, combiner);
+    const std::string value = combiner.has_places() ? fmt::format("{{{}, {}(i / round * slab + start + i % round)}}",
+                                                                  text.expression, type_name(combiner.place_type()))
+                                                    : text.expression;
+    const Parameter number = value_parameter(element_of(int64_type));
+    text.parameters.insert(
+        text.parameters.begin(),
+        {value_parameter(combiner.element(), first ? Mode::overwrite : Mode::update), number, number, number});
+    const std::string source = fmt::format(
+        "(std::int64_t i, {1} total, std::int64_t round, std::int64_t slab, std::int64_t start, {2}) {{ total = "
+        "{0}::combine({3}, {4}); }}",
+        combiner.name(), fmt::format(fmt::runtime(first ? "Out<{}::Type>" : "{}::Type&"), combiner.name()),
+        text.declarations, first ? combiner.name() + "::identity()" : "total", value);
+    return define_maths("reduce", source, 1, text.parameters);
+  };
+  Shape rounds = shape;
+  rounds[axis] = domain.chunks;
+  const Handle totals = *reshaped(partials, rounds);
+  const std::int64_t slab = domain.length * domain.inner;
+  for (std::int64_t row = 0; row < domain.length; row += domain.chunks) {
+    const std::int64_t rows = std::min(domain.chunks, domain.length - row);
+    const std::int64_t round = rows * domain.inner;
+    const std::int64_t start = row * domain.inner;
+    std::vector<Handle> arrays{slice(totals, axis, 0, rows, 1, origin.site)};
+    for (std::size_t at = 0; at < each.inputs.size(); ++at)
+      arrays.push_back(slice(broadcast_to(*inputs[at].array, shape), axis, row, row + rows, 1, origin.site));
+    std::vector<Argument> arguments{{arrays.data()}, {nullptr, &round}, {nullptr, &slab}, {nullptr, &start}};
+    for (std::size_t at = 1; at < arrays.size(); ++at) arguments.push_back({&arrays[at]});
+    call_map(function_for([&] { return define(row == 0); }, &each, combiner, row == 0), arguments.data(), origin);
+  }
 }
 
 /// Reduces the results of an earlier stage.
@@ -181,7 +222,14 @@ Handle reduce(Reducer reducer, const Operation& each, const Argument* inputs, st
     first.type = {Kind::integer, each.result.is_signed, 4};
   }
   Handle partials = results_for(*engine, domain, first, split);
-  reduce_map(first_stage(each, first), shape, inputs, {domain, partials}, origin);
+  std::uint64_t size_bytes = Storage::of(partials)->device->device_bytes();
+  for (const Argument& input : std::span(inputs, each.inputs.size()))
+    size_bytes += Storage::of(*input.array)->device->device_bytes();
+  if (split.inner > 1 && size_bytes > engine->pool(Space::device).limit_bytes()) {
+    reduce_by_maps(each, first, inputs, shape, *axis, domain, partials, origin);
+  } else {
+    reduce_map(first_stage(each, first), shape, inputs, {domain, partials}, origin);
+  }
   return finish(std::move(partials), domain, first, combiner, split, origin);
 }
 

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "base/batch.hpp"
+#include "base/host.hpp"
 #include "compile/generate.hpp"
 #include "compile/native_source.hpp"
 
@@ -61,8 +62,6 @@ class Points {
 /// `host` memory is what the device's transfers reach quickly: pinned memory, for a GPU.
 enum class Space : std::uint8_t { device, host };
 
-inline constexpr std::size_t block_alignment_bytes = 256;
-
 /// A piece of memory, and its last uses, which it takes to its next owner.
 struct Block {
   std::byte* address;
@@ -70,7 +69,15 @@ struct Block {
   std::shared_ptr<void> allocation;
   Points writes;
   Points reads;
+  Counted* owner = nullptr;  ///< For the pool, if the block may be taken from it.
+  std::size_t place = 0;
 };
+
+inline Points all_uses(const Block& block) {
+  Points uses = block.writes;
+  uses.add(block.reads);
+  return uses;
+}
 
 /// A compiled kernel.
 class Code {
@@ -118,6 +125,16 @@ struct GraphSpec {
 class Executable {
  public:
   virtual ~Executable() = default;
+};
+
+/// A queue apart from the lanes, for one thread at a time. It is ordered with nothing: its user waits first, and after.
+class Channel {
+ public:
+  virtual ~Channel() = default;
+  virtual void copy(void* to, const void* from, std::size_t size_bytes) = 0;
+  /// A map, from where its arguments say that it begins. They must stay until the next synchronize().
+  virtual void run(const Code& code, const std::byte* arguments) = 0;
+  virtual void synchronize() = 0;
 };
 
 struct BackendTraits {
@@ -189,6 +206,13 @@ class Backend {
   virtual ForeignStream make_stream(Priority /*priority*/) { return ForeignStream::none(); }
   /// Calls `action` with this device as the thread's current one, for other libraries.
   virtual void as_current(const std::function<void()>& action) { action(); }
+
+  /// These three only if the traits say that it has its own memory.
+  virtual std::unique_ptr<Channel> open_channel() { return nullptr; }
+  /// Whether a channel copies this host memory at the link's speed.
+  virtual bool is_pinned(const void* /*address*/) { return false; }
+  /// Whether a channel copies to and from the other's memory directly.
+  virtual bool reaches(Backend& /*other*/) { return false; }
 
   /// Only if the traits say that it bakes.
   virtual std::unique_ptr<Executable> bake(const GraphSpec& /*spec*/) { return nullptr; }

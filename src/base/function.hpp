@@ -79,7 +79,7 @@ constexpr std::size_t operand_bytes(std::int64_t rank) {
 }
 
 /// The most that the amount of work and the way to walk it add to a kernel's arguments.
-inline constexpr std::size_t walk_bytes = 64;
+inline constexpr std::size_t walk_bytes = 72;
 
 Divisor make_divisor(std::int64_t extent);
 

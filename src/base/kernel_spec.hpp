@@ -12,6 +12,7 @@ inline constexpr int tile_side = 32;
 
 /// All that decides a kernel's source: steps that run one after another for each index. It holds no scalar's value,
 /// no extent and no address, so none of those causes a compile. The first argument is always the amount of work.
+/// A map's second is where that work begins: 0, except in a tile.
 struct KernelSpec {
   /// How an operand moves along its last axis.
   enum class Layout : std::uint8_t { contiguous, uniform, strided };

@@ -93,6 +93,20 @@ Region region_of(const Handle& array, const Shape& shape, std::int64_t storage_s
   return region;
 }
 
+std::int64_t element_count(const Region& region) noexcept {
+  std::int64_t count = 1;
+  for (int axis = 0; axis < region.rank; ++axis) count *= region.axes[axis].extent;
+  return count;
+}
+
+std::int64_t offset_of(const Region& region, std::int64_t index) noexcept {
+  std::int64_t offset = region.offset;
+  for (std::int64_t axis = region.rank - 1; axis > 0; index /= region.axes[axis--].extent) {
+    offset += index % region.axes[axis].extent * region.axes[axis].stride;
+  }
+  return offset + index * region.axes[0].stride;
+}
+
 bool same_elements(const Region& a, const Region& b) noexcept {
   return a.rank == b.rank && a.offset == b.offset && std::equal(&a.axes[0], &a.axes[0] + a.rank, &b.axes[0]);
 }

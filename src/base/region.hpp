@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <rill/detail/handle.hpp>
@@ -33,6 +34,23 @@ std::int64_t broadcast_stride(const Handle& array, const Shape& shape, int axis)
 
 /// The elements of `array`, broadcast to `shape`, in a storage of `storage_size` elements.
 Region region_of(const Handle& array, const Shape& shape, std::int64_t storage_size, Part part = {});
+
+/// Of a region that is not whole: its number of elements, and the offset of one of them.
+std::int64_t element_count(const Region& region) noexcept;
+std::int64_t offset_of(const Region& region, std::int64_t index) noexcept;
+
+/// Calls `take` with the offset and the length of each contiguous run among its elements from `begin` to `end`.
+template <class Take>
+void for_each_run(const Region& region, std::int64_t begin, std::int64_t end, Take take) {
+  const auto [extent, stride] = region.inner();
+  while (begin < end) {
+    const std::int64_t first = offset_of(region, begin);
+    const std::int64_t count = std::min(end - begin, extent - begin % extent);
+    if (stride == 1) take(first, count);
+    for (std::int64_t k = 0; stride != 1 && k < count; ++k) take(first + k * stride, 1);
+    begin += count;
+  }
+}
 
 /// Whether they are the same elements in the same order, whatever their parts.
 bool same_elements(const Region& a, const Region& b) noexcept;

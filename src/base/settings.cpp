@@ -86,10 +86,11 @@ Settings parse_settings(const std::function<const char*(const char*)>& lookup) {
     result.seed = *number;
   }
 
-  if (const auto limit = get("RILL_MEMORY_LIMIT"); !limit.empty()) {
-    result.memory_limit_bytes = parse_bytes(limit);
-    if (!result.memory_limit_bytes) {
-      refuse("RILL_MEMORY_LIMIT", limit, "a positive whole number of bytes, with K, M, G or T if wanted: 64M, 2G");
+  for (const auto& [name, bytes] : {std::pair("RILL_MEMORY_LIMIT", &result.memory_limit_bytes),
+                                    std::pair("RILL_PINNED_LIMIT", &result.pinned_limit_bytes)}) {
+    const auto limit = get(name);
+    if (!limit.empty() && !(*bytes = parse_bytes(limit))) {
+      refuse(name, limit, "a positive whole number of bytes, with K, M, G or T if wanted: 64M, 2G");
     }
   }
 

@@ -21,6 +21,7 @@ struct Settings {
   std::string compiler = "c++";
   std::uint64_t seed = 1;
   std::optional<std::uint64_t> memory_limit_bytes;
+  std::optional<std::uint64_t> pinned_limit_bytes;
 };
 
 /// Throws SettingError for a bad value. An empty value counts as unset.

@@ -178,7 +178,7 @@ KernelSource generate(const KernelSpec& spec, std::string_view dialect) {
   line(text, "static constexpr int block_size = {}, width = {};", block_size, spec.form.width);
   line(text, "static constexpr int walk_offset = {}, unroll = {};", spec.form.walk_offset,
        spec.steps.size() - spec.form.tail_steps <= 4 && !spec.form.contract ? 4 : 1);
-  line(text, "static constexpr bool packed = {};", spec.form.packed);
+  line(text, "static constexpr bool packed = {}, is_map = {};", spec.form.packed, !spec.form.contract);
   const auto reducing = std::ranges::find_if(spec.steps, &Function::reduces);
   line(text, "using Reducer = {};", reducing != spec.steps.end() ? (*reducing)->reducer : "Sum<int>");
   line(text, "static RILL_INLINE std::int64_t run_length(const char* arguments, Int index, std::int64_t most) {{");

@@ -37,7 +37,7 @@ Future<> when_passed(Engine& engine, const Origin& origin, TakeTokens take_token
   Recorder recorder(engine, origin, {});
   const auto task = std::make_shared<ReadyTask>(origin);
   Future<> future(task->take_ticket(1));
-  for (const Ref<Buffer>& token : take_tokens()) task->add_claim(*token, {}, Mode::read);
+  for (const Ref<Buffer>& token : take_tokens()) task->await(*token);
   recorder.post_behind(task);
   task->unblock();
   recorder.commit();

@@ -47,7 +47,7 @@ class MapLowering {
         count_(batch_.domain_of(batch_.ops[ops.front()])->count) {}
 
   KernelSpec run(int vector_bytes) {
-    launch_.constant(count_);
+    launch_.constant(std::array{count_, std::int64_t{0}});
     spec_.form.wide = needs_wide_indices(count_);
     spec_.shapes = {{0, 1}};
     shapes_ = {nullptr};

@@ -2,7 +2,48 @@
 
 #include <algorithm>
 
+#include "runtime/engine.hpp"
+#include "runtime/staging.hpp"
+
 namespace rill::detail {
+
+void Buffer::place(std::unique_ptr<Block> block, bool restore) {
+  if (restore && host_) {
+    try {
+      engine.lanes().mark_all();
+      engine.lanes().synchronize(all_uses(*block));
+      HostTransfer(engine, HostTransfer::up, size_bytes_, host_.get()).run(block->address);
+    } catch (...) {
+      pool_.release(std::move(block));
+      throw;
+    }
+  }
+  if (pool_.make_room) pool_.register_owner(*block, *this);
+  block_ = std::move(block);
+  streamed_bytes = 0;
+}
+
+void Buffer::outdate_host_copy() noexcept {
+  host_is_current_ = !borrowed_;
+  if (!borrowed_) host_ = nullptr;
+}
+
+void Buffer::set_home(void* address) {
+  unbind();
+  borrowed_ = address != nullptr;
+  host_ = borrowed_ ? std::shared_ptr<void>(address, [](void*) {}) : nullptr;
+}
+
+std::shared_ptr<void> Buffer::to_host(bool writes) {
+  if (!host_ || !host_is_current_) {
+    std::shared_ptr<void> memory = host_ ? host_ : engine.allocate_away(size_bytes_);
+    if (block_) HostTransfer(engine, HostTransfer::down, size_bytes_, memory.get()).run(block_->address);
+    host_ = std::move(memory);
+    host_is_current_ = true;
+  }
+  if (writes) unbind();
+  return host_;
+}
 
 FailurePtr Buffer::failure_in(const Region& region) const {
   const auto found = std::ranges::find_if(marks_, [&](const Mark& mark) { return may_overlap(mark.region, region); });

@@ -21,6 +21,9 @@ struct SlotMemo {
 
 /// Elements in one space of one device: what Ops access. It gets its memory when the first of them is issued, so a
 /// temporary that fusion removes never has any.
+///
+/// On a device with its own memory they may be *away*, in ordinary host memory: evicted, borrowed, or too many to fit.
+/// That host copy stays beside the block for as long as it is current, or for good if it is borrowed.
 class Buffer final : public Counted {
  public:
   Buffer(Engine& owner, Pool& pool, std::size_t size_bytes) : engine(owner), pool_(pool), size_bytes_(size_bytes) {}
@@ -40,12 +43,21 @@ class Buffer final : public Counted {
 
   /// Null until it is bound.
   Block* block() const noexcept { return block_.get(); }
-  /// Throws OutOfMemory.
-  Block& bind(const std::byte* preferred = nullptr) {
-    if (!block_) block_ = pool_.acquire(size_bytes_, preferred);
+  /// Brings the elements back if they are away. Throws OutOfMemory.
+  Block& bind(bool writes, const std::byte* preferred = nullptr) {
+    touch();
+    if (!block_) place(pool_.acquire(size_bytes_, preferred), true);
+    if (writes && host_) outdate_host_copy();
     return *block_;
   }
-  Block& bind_idle() { return *(block_ = pool_.acquire_idle(size_bytes_)); }
+  Block& bind_idle() {
+    touch();
+    place(pool_.acquire_idle(size_bytes_), false);
+    return *block_;
+  }
+  /// Takes a block of its pool. Unless it is to `restore` them, the block has the elements, or they are to be
+  /// overwritten.
+  void place(std::unique_ptr<Block> block, bool restore);
   /// Gives a new buffer memory that is not the pool's, for good.
   void adopt(std::unique_ptr<Block> block) noexcept {
     block_ = std::move(block);
@@ -54,6 +66,24 @@ class Buffer final : public Counted {
   void unbind() noexcept {
     if (block_ && !adopted_) pool_.release(std::move(block_));
   }
+
+  /// What it takes, or would take, of the memory that evicts.
+  std::uint64_t device_bytes() const noexcept { return pool_.make_room && !adopted_ ? size_bytes_ : 0; }
+  bool away() const noexcept { return !block_ && host_; }
+  bool has_elements() const noexcept { return block_ || host_; }
+  /// Makes the memory the home of a new buffer's elements, or takes it away again, with the elements.
+  void set_home(void* address);
+  /// Makes the host copy current, and returns it. The block's writes must have ended, and its reads too if the copy is
+  /// to be written, since the block then goes. Throws OutOfMemory.
+  std::shared_ptr<void> to_host(bool writes);
+
+  /// Counts as a use, and keeps it from eviction until the pool's clock moves on.
+  void touch() noexcept { last_use = pool_.clock; }
+  std::uint64_t last_use = 0;
+  std::atomic<int> pins{0};     ///< While there are any, its address is in use outside the lanes.
+  std::shared_ptr<Task> mover;  ///< The last to use its host copy with no lock held. Ops wait for it.
+  bool fetch_failed = false;
+  std::uint64_t streamed_bytes = 0;  ///< Sent through tiles since it was last on the device.
 
   /// A token has no elements and takes no marks. Ops access it only to be ordered.
   bool is_token() const noexcept { return adopted_ && size_bytes_ == 0; }
@@ -93,10 +123,14 @@ class Buffer final : public Counted {
   };
 
   void drop_finished_claims();
+  void outdate_host_copy() noexcept;
 
   Pool& pool_;
   const std::size_t size_bytes_;
   std::unique_ptr<Block> block_;
+  std::shared_ptr<void> host_;
+  bool host_is_current_ = true;
+  bool borrowed_ = false;
   bool adopted_ = false;
   std::vector<Mark> marks_;
   AccessLog<Claim> claims_;

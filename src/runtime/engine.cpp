@@ -1,8 +1,9 @@
 #include "runtime/engine.hpp"
 
-#include "base/host_info.hpp"
+#include "base/host.hpp"
 #include "base/settings.hpp"
 #include "runtime/activity.hpp"
+#include "runtime/eviction.hpp"
 #include "runtime/hold.hpp"
 #include "runtime/process.hpp"
 #include "runtime/watch.hpp"
@@ -16,9 +17,58 @@ Engine::Engine(std::string name, std::string_view kind, std::unique_ptr<Backend>
       lanes_(*backend_, name_),
       device_pool_(*backend_, lanes_, Space::device,
                    std::min(backend_->info().memory_bytes, settings().memory_limit_bytes.value_or(~0ULL)), name_),
-      host_pool_(*backend_, lanes_, Space::host, host_memory_bytes(), "the host memory of " + name_),
-      executor_(*backend_, lanes_, device_pool_.limit_bytes()),
-      outside_(make_token()) {}
+      host_pool_(*backend_, lanes_, Space::host, settings().pinned_limit_bytes.value_or(host_memory_bytes() / 2),
+                 "the pinned memory of " + name_ + " (RILL_PINNED_LIMIT)"),
+      executor_(*backend_, lanes_, device_pool_),
+      outside_(make_token()) {
+  if (backend_->traits().own_memory)
+    device_pool_.make_room = [this](std::size_t wanted) { return evict(*this, wanted); };
+}
+
+namespace {
+
+/// Beyond this the system would sooner kill the process than refuse it memory.
+std::uint64_t most_away_bytes() { return host_memory_bytes() / 4 * 3; }
+
+}  // namespace
+
+std::uint64_t Engine::largest_array_bytes() const {
+  return std::max(device_pool_.limit_bytes(), backend_->traits().own_memory ? most_away_bytes() : 0);
+}
+
+std::shared_ptr<void> Engine::allocate_away(std::size_t size_bytes) {
+  static std::atomic<std::uint64_t> of_all_devices{0};
+  std::shared_ptr<void> memory =
+      of_all_devices + size_bytes <= most_away_bytes() ? allocate_on_host(size_bytes) : nullptr;
+  if (!memory) {
+    throw OutOfMemory(fmt::format("{}, and the host has none: evicted arrays use {} of the {} allowed",
+                                  device_pool_.describe_refusal(size_bytes), of_all_devices.load(), most_away_bytes()));
+  }
+  of_all_devices += size_bytes;
+  away_bytes += size_bytes;
+  return {memory.get(), [this, memory, size_bytes](void*) mutable {
+            of_all_devices -= size_bytes;
+            away_bytes -= size_bytes;
+            memory = nullptr;
+          }};
+}
+
+std::unique_ptr<Channel> Engine::take_channel() {
+  const std::lock_guard lock(channel_mutex_);
+  if (channels_.empty()) return backend_->open_channel();
+  std::unique_ptr<Channel> channel = std::move(channels_.back());
+  channels_.pop_back();
+  return channel;
+}
+
+void Engine::keep_channel(std::unique_ptr<Channel> channel) {
+  const std::lock_guard lock(channel_mutex_);
+  channels_.push_back(std::move(channel));
+}
+
+void Engine::wait_for_mover(const Task& mover) {
+  wait_until([&] { return mover.finished(); });
+}
 
 Ref<Buffer> Engine::make_token() {
   Ref<Buffer> token = make_buffer(Space::device, 0);
@@ -37,21 +87,19 @@ bool Engine::needs_handshake(ForeignStream stream, const Origin& origin) const {
 
 std::byte* Engine::reserve(Buffer& buffer, bool idle, const Origin& origin) {
   Points uses;
-  const auto bind = [&] {
-    const Block& block = idle ? buffer.bind_idle() : buffer.bind();
-    if (idle) {
-      uses = block.writes;
-      uses.add(block.reads);
-    }
-    return block.address;
-  };
   std::byte* address = nullptr;
+  const auto bind = [&] {
+    const Block& block = idle ? buffer.bind_idle() : buffer.bind(false);
+    if (idle) uses = all_uses(block);
+    address = block.address;
+    ++buffer.pins;
+  };
   try {
     try {
-      address = with_issue_lock(bind);
+      with_buffer_at_rest(buffer, bind);
     } catch (const OutOfMemory&) {
       settle();  // Ops that are still queued hold on to the arrays that the program has dropped.
-      address = with_issue_lock(bind);
+      with_buffer_at_rest(buffer, bind);
     }
   } catch (const Error&) {
     std::rethrow_exception(with_origin(std::current_exception(), origin));

@@ -53,8 +53,27 @@ class Engine {
   /// Whether the device's work and the stream have to be ordered. Throws Error for a number that no stream has.
   bool needs_handshake(ForeignStream stream, const Origin& origin) const;
 
+  /// Ordinary host memory for a buffer that is away. Throws OutOfMemory.
+  std::shared_ptr<void> allocate_away(std::size_t size_bytes);
+  /// The most that one array may have.
+  std::uint64_t largest_array_bytes() const;
+  std::atomic<std::uint64_t> away_bytes{0};
+  std::atomic<std::uint64_t> evictions{0};
+
+  std::unique_ptr<Channel> take_channel();
+  void keep_channel(std::unique_ptr<Channel> channel);
+
+  /// Calls `action` with the issue mutex held, at a moment when no mover has the buffer.
+  template <class Action>
+  void with_buffer_at_rest(Buffer& buffer, Action action) {
+    for (std::shared_ptr<Task> mover;; wait_for_mover(*mover)) {
+      const std::lock_guard lock(issue_mutex_);
+      if (!(mover = buffer.mover) || mover->finished()) return ++device_pool_.clock, action();
+    }
+  }
+
   /// Gives a buffer its memory now, so that a lack of it is the caller's to hear of. Returns its address.
-  /// If `idle`, the buffer is new, and the host may write to it at once.
+  /// If `idle`, the buffer is new, and the host may write to it at once. It adds a pin, which the caller removes.
   std::byte* reserve(Buffer& buffer, bool idle, const Origin& origin);
 
   /// Issues the closed batches, and holds the caller back if too much is in flight.
@@ -77,6 +96,7 @@ class Engine {
   /// Returns what a caller should wait for, if it is one that may.
   Points issue(bool throttled);
   Points last_marks();
+  static void wait_for_mover(const Task& mover);
   bool look_for_a_fault();
 
   const std::string name_;
@@ -89,6 +109,8 @@ class Engine {
   std::mutex issue_mutex_;
   Executor executor_;
   Outside outside_;
+  std::mutex channel_mutex_;  ///< Guards `channels_`.
+  std::vector<std::unique_ptr<Channel>> channels_;
   std::vector<std::weak_ptr<HostTask>> blocked_;  ///< Guarded by the issue mutex.
   std::atomic<bool> any_blocked_{false};
   std::atomic<int> unthrottled_batches_{0};

@@ -1,16 +1,17 @@
 #include "runtime/executor.hpp"
 
 #include "base/settings.hpp"
+#include "runtime/movers.hpp"
 #include "runtime/taint.hpp"
 
 namespace rill::detail {
 
-Executor::Executor(Backend& backend, Lanes& lanes, std::uint64_t limit_bytes)
+Executor::Executor(Backend& backend, Lanes& lanes, Pool& pool)
     : lanes_(lanes),
       options_{.lanes = settings().lanes ? backend.traits().lanes : 1, .vector_bytes = backend.traits().vector_bytes},
       kernels_(backend),
-      fusion_(kernels_, backend.traits().bytes_per_second, limit_bytes),
-      launcher_(backend, lanes, statistics_, limit_bytes) {}
+      fusion_(kernels_, backend.traits().bytes_per_second, pool),
+      launcher_(backend, lanes, statistics_, pool) {}
 
 Statistics Executor::statistics() const {
   Statistics result = statistics_;
@@ -19,16 +20,16 @@ Statistics Executor::statistics() const {
   return result;
 }
 
-std::vector<Task*> Executor::run(Work& work) {
-  std::vector<Task*> compiles;
+std::vector<Task*> Executor::run(Work& work, bool may_move) {
+  std::vector<Task*> compiles = running_movers(work);
   while (!work.empty() && compiles.empty()) {
     if (lanes_.fault()) {
       work.clear();
     } else if (!touches_marks(work)) {
-      compiles = run_unmarked(work);
+      compiles = run_unmarked(work, may_move);
     } else {
       Work head = take_runnable(work);
-      if (!head.empty()) compiles = run_unmarked(head);
+      if (!head.empty()) compiles = run_unmarked(head, may_move);
       if (head.empty()) continue;
       head.append(work, 0, work.batch.ops.size());
       work = std::move(head);
@@ -37,20 +38,51 @@ std::vector<Task*> Executor::run(Work& work) {
   return compiles;
 }
 
-std::vector<Task*> Executor::run_unmarked(Work& work) {
+std::vector<Task*> Executor::run_unmarked(Work& work, bool may_move) {
   work.batch.dead.clear();
   for (const Ref<Buffer>& buffer : work.buffers) work.batch.dead.push_back(buffer->unique() ? 1 : 0);
   CachedPlan& cached = choose_plan(work);
   if (std::vector<Task*> compiles = missing_kernels(cached); !compiles.empty()) return compiles;
 
-  if (const auto stop = launcher_.launch(work, cached)) {
-    // After a fault, the driver refuses every launch.
-    lanes_.reached(lanes_.last_marks());
-    work = lanes_.fault() ? Work() : recover(work, cached, *stop);
-  } else {
-    work.clear();
-  }
+  if (may_move && may_need_movers(work)) return run_with_movers(work, cached);
+  end_launching(work, cached, launcher_.launch(work, cached, cached.plan.launches.size()));
   return {};
+}
+
+void Executor::end_launching(Work& work, const CachedPlan& cached, const std::optional<Launcher::Stop>& stop) {
+  if (!stop) return work.clear();
+  // After a fault, the driver refuses every launch.
+  lanes_.reached(lanes_.last_marks());
+  work = lanes_.fault() ? Work() : recover(work, cached, *stop);
+}
+
+/// Goes as far as the first launch that needs a mover. The Ops after that are planned anew.
+std::vector<Task*> Executor::run_with_movers(Work& work, CachedPlan& cached) {
+  const auto& launches = cached.plan.launches;
+  const auto next =
+      std::ranges::find_if(launches, [&](const Launch& launch) { return needs_a_mover(work, cached.plan, launch); });
+  std::size_t done = next - launches.begin();
+  StartedMover mover{};
+  try {
+    if (done == 0) mover = start_mover(work, cached, *next);
+  } catch (...) {
+    return end_launching(work, cached, Launcher::Stop{0, std::current_exception()}), std::vector<Task*>();
+  }
+  if (mover.task == nullptr) {
+    done = std::max<std::size_t>(done, 1);
+    if (const auto stop = launcher_.launch(work, cached, done); stop || done == launches.size())
+      return end_launching(work, cached, stop), std::vector<Task*>();
+  } else if (mover.launches) {
+    done = 1;
+    statistics_.launches += 1;
+    statistics_.ops += next->op_count;
+    statistics_.tiled_ops += next->op_count;
+  }
+  Work rest;
+  rest.may_fuse = work.may_fuse;
+  if (done < launches.size()) rest.append(work, std::span(cached.plan.ops).subspan(launches[done].first_op));
+  work = std::move(rest);
+  return mover.task != nullptr ? std::vector{mover.task} : std::vector<Task*>();
 }
 
 CachedPlan& Executor::choose_plan(const Work& work) {

@@ -13,15 +13,18 @@ namespace rill::detail {
 /// into marks. Guarded by the issue mutex.
 class Executor {
  public:
-  Executor(Backend& backend, Lanes& lanes, std::uint64_t limit_bytes);
+  Executor(Backend& backend, Lanes& lanes, Pool& pool);
 
-  /// Empties `work`, or leaves in it what must wait for the compiles that it returns.
-  std::vector<Task*> run(Work& work);
+  /// Empties `work`, or leaves in it what must wait for the compiles or movers that it returns.
+  /// Movers are for Ops that have their claims.
+  std::vector<Task*> run(Work& work, bool may_move);
 
   Statistics statistics() const;
 
  private:
-  std::vector<Task*> run_unmarked(Work& work);
+  std::vector<Task*> run_unmarked(Work& work, bool may_move);
+  std::vector<Task*> run_with_movers(Work& work, CachedPlan& cached);
+  void end_launching(Work& work, const CachedPlan& cached, const std::optional<Launcher::Stop>& stop);
   CachedPlan& choose_plan(const Work& work);
   std::vector<Task*> missing_kernels(CachedPlan& cached);
   Work recover(const Work& work, const CachedPlan& cached, const Launcher::Stop& stop);

@@ -13,8 +13,8 @@ namespace rill::detail {
 /// A program that never repeats must not spend its life compiling, so fused kernels are rationed.
 class FusionPolicy {
  public:
-  FusionPolicy(KernelTable& kernels, double bytes_per_second, std::uint64_t limit_bytes)
-      : kernels_(kernels), bytes_per_second_(bytes_per_second), limit_bytes_(limit_bytes) {}
+  FusionPolicy(KernelTable& kernels, double bytes_per_second, const Pool& pool)
+      : kernels_(kernels), bytes_per_second_(bytes_per_second), pool_(pool) {}
 
   /// Whether to use the Plan for this run. If not, it may start the compiles in the background.
   bool accepts(const Work& work, CachedPlan& fused);
@@ -24,7 +24,7 @@ class FusionPolicy {
 
   KernelTable& kernels_;
   const double bytes_per_second_;
-  const std::uint64_t limit_bytes_;
+  const Pool& pool_;
   std::size_t requested_ = 0;
   std::vector<const Kernel*> in_background_;
 };

@@ -43,6 +43,8 @@ class ReadyTask final : public FutureTask {
  public:
   using FutureTask::FutureTask;
 
+  void await(Buffer& buffer, const Region& region = {}) { add_claim(buffer, region, Mode::read, Where::nowhere); }
+
  private:
   void begin() override;
 };

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "runtime/activity.hpp"
+#include "runtime/movers.hpp"
 #include "runtime/process.hpp"
 
 namespace rill::detail {
@@ -22,7 +23,7 @@ class HeldWork final : public Task {
  private:
   void start() override {
     engine_.with_issue_lock([this] {
-      const std::vector<Task*> compiles = engine_.executor().run(work_);
+      const std::vector<Task*> compiles = engine_.executor().run(work_, true);
       if (compiles.empty()) {
         work_ = {};
         finish();
@@ -111,7 +112,10 @@ void run_or_hold(Engine& engine, Work& work) {
   const bool claimed = std::ranges::any_of(work.buffers, [](const Ref<Buffer>& buffer) { return buffer->claimed(); });
   const std::vector<Piece> pieces = claimed ? split(engine, work) : std::vector<Piece>();
 
-  if (const std::vector<Task*> compiles = engine.executor().run(work); !compiles.empty()) {
+  // A mover has no claims of its own, so its Ops are held from the start.
+  const bool moves = may_need_movers(work);
+  if (const auto compiles = moves ? std::vector<Task*>() : engine.executor().run(work, false);
+      moves || !compiles.empty()) {
     const auto held = std::make_shared<HeldWork>(engine);
     for (Task* compile : compiles) held->follow(*compile);
     for (const Op& op : work.batch.ops) claim(work, op, held, pieces.empty());

@@ -7,8 +7,8 @@
 
 namespace rill::detail {
 
-std::size_t HostTask::add_claim(Buffer& buffer, const Region& region, Mode mode) {
-  claims_.push_back({Ref(&buffer), region, mode});
+std::size_t HostTask::add_claim(Buffer& buffer, const Region& region, Mode mode, Where where) {
+  claims_.push_back({Ref(&buffer), region, mode, where});
   return claims_.size() - 1;
 }
 
@@ -27,35 +27,52 @@ void HostTask::enter(Engine& engine) {
   unblock();
 }
 
+void HostTask::acquire(Claim& claim) {
+  Buffer& buffer = *claim.buffer;
+  if (claim.where == Where::anywhere && buffer.away()) {
+    claim.host = buffer.to_host(false);
+    claim.address = static_cast<std::byte*>(claim.host.get());
+  } else if (claim.where == Where::block || claim.where == Where::anywhere) {
+    claim.address = buffer.bind(claim.mode != Mode::read).address;
+    claim.pinned = true;
+    ++buffer.pins;
+  }
+  if (const Block* block = buffer.block()) claim.uses = claim.mode == Mode::read ? block->writes : all_uses(*block);
+}
+
 FailurePtr HostTask::acquire() {
   FailurePtr failure;
   for (Claim& claim : claims_) {
     Engine& engine = claim.buffer->engine;
-    engine.with_issue_lock([&] {
+    const auto take = [&] {
+      ++engine.pool(Space::device).clock;
       failure = engine.lanes().fault();
-      if (!failure && claim.mode != Mode::overwrite) failure = claim.buffer->failure_in(claim.region);
-      if (failure) return;
+      if (!failure && claim.mode != Mode::overwrite && claim.heeds_marks())
+        failure = claim.buffer->failure_in(claim.region);
       try {
-        const Block& block = claim.buffer->bind();
-        claim.address = block.address;
-        claim.uses = block.writes;
-        if (claim.mode != Mode::read) claim.uses.add(block.reads);
+        if (!failure) acquire(claim);
       } catch (const Error&) {
         failure = report_failure(with_origin(std::current_exception(), origin_), origin_);
       }
-    });
+    };
+    claim.where == Where::block ? engine.with_buffer_at_rest(*claim.buffer, take) : engine.with_issue_lock(take);
     if (failure) break;
   }
   return failure;
 }
 
-FailurePtr HostTask::wait_for_devices() {
-  for (const Claim& claim : claims_) {
-    Lanes& lanes = claim.buffer->engine.lanes();
-    wait_for_points(lanes, claim.uses);
-    if (FailurePtr fault = lanes.fault()) return fault;
+FailurePtr HostTask::wait_for_devices() try {
+  for (Claim& claim : claims_) {
+    Engine& engine = claim.buffer->engine;
+    wait_for_points(engine.lanes(), claim.uses);
+    if (FailurePtr fault = engine.lanes().fault()) return fault;
+    if (claim.where != Where::host) continue;
+    claim.host = engine.with_issue_lock([&] { return claim.buffer->to_host(claim.mode != Mode::read); });
+    claim.address = static_cast<std::byte*>(claim.host.get());
   }
   return nullptr;
+} catch (const Error&) {
+  return report_failure(with_origin(std::current_exception(), origin_), origin_);
 }
 
 void HostTask::watch_devices(std::function<void(FailurePtr)> then, std::size_t first_claim) {
@@ -69,7 +86,8 @@ void HostTask::watch_devices(std::function<void(FailurePtr)> then, std::size_t f
 
 void HostTask::release(const FailurePtr& failure) {
   for (const Claim& claim : claims_) {
-    if (claim.mode == Mode::read || (!failure && claim.mode == Mode::update)) continue;
+    if (claim.pinned) --claim.buffer->pins;
+    if (claim.mode == Mode::read || !claim.heeds_marks() || (!failure && claim.mode == Mode::update)) continue;
     claim.buffer->engine.with_issue_lock([&] {
       if (failure) return claim.buffer->mark(claim.region, failure);
       claim.buffer->clear_marks_within(claim.region);

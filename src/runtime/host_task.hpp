@@ -12,12 +12,26 @@ namespace rill::detail {
 /// waits for their devices, does its work, and releases them. Ops that conflict with it are held back until then.
 class HostTask : public Task {
  public:
+  /// Where the task needs a buffer's elements.
+  enum class Where : std::uint8_t {
+    block,     ///< In its block.
+    anywhere,  ///< There, or on the host if they are away.
+    host,      ///< In its host copy. That moves all of them, so such a claim is whole, and leaves marks to another.
+    nowhere,   ///< It only waits for them.
+    unmarked,  ///< The same, and it leaves marks alone.
+  };
+
   struct Claim {
     Ref<Buffer> buffer;
     Region region;
     Mode mode;
+    Where where;
     std::byte* address = nullptr;  ///< Of the buffer, once it is acquired.
     Points uses;                   ///< What the device must finish first.
+    std::shared_ptr<void> host;    ///< Set if the address is that of the host copy.
+    bool pinned = false;
+
+    bool heeds_marks() const noexcept { return where != Where::host && where != Where::unmarked; }
   };
 
   explicit HostTask(const Origin& origin) : origin_(origin) {}
@@ -26,7 +40,7 @@ class HostTask : public Task {
   const Claim& claim(std::size_t at) const { return claims_[at]; }
   std::span<const Claim> claims() const { return {claims_.data(), claims_.size()}; }
   /// Returns the claim's number.
-  std::size_t add_claim(Buffer& buffer, const Region& region, Mode mode);
+  std::size_t add_claim(Buffer& buffer, const Region& region, Mode mode, Where where = Where::block);
   /// Whether a failure would mark an array.
   bool writes() const;
 
@@ -44,6 +58,8 @@ class HostTask : public Task {
   void release(const FailurePtr& failure);
 
  private:
+  void acquire(Claim& claim);
+
   Origin origin_;
   boost::container::small_vector<Claim, 1> claims_;
 };

@@ -154,6 +154,10 @@ bool Lanes::reached(const Points& points) {
   return std::ranges::all_of(points, [this](Point point) { return reached(point); });
 }
 
+void Lanes::drain(Channel& channel) {
+  guarded([&] { channel.synchronize(); });
+}
+
 void Lanes::synchronize(const Points& points) {
   for (const Point point : points) {
     if (known(point)) continue;

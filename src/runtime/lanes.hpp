@@ -52,6 +52,8 @@ class Lanes {
   bool reached(const Points& points);
   /// The points must be marked.
   void synchronize(const Points& points);
+  /// Waits for a channel. If that fails, the device is lost.
+  void drain(Channel& channel);
   /// Null unless the device is lost.
   FailurePtr fault() const;
 

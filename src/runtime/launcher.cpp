@@ -26,39 +26,45 @@ bool needs_own_lanes(const Plan& plan) {
 
 }  // namespace
 
-Launcher::Launcher(Backend& backend, Lanes& lanes, Statistics& statistics, std::uint64_t limit_bytes)
+Launcher::Launcher(Backend& backend, Lanes& lanes, Statistics& statistics, Pool& pool)
     : backend_(backend),
       lanes_(lanes),
       statistics_(statistics),
       bakes_(settings().replay && backend.traits().baking != BackendTraits::Baking::never),
-      most_fresh_bytes_(std::min<std::uint64_t>(limit_bytes / 8, 256 << 20)) {}
+      pool_(pool) {}
 
-std::optional<Launcher::Stop> Launcher::launch(const Work& work, CachedPlan& cached) {
+std::optional<Launcher::Stop> Launcher::launch(const Work& work, CachedPlan& cached, std::size_t count) {
   const Plan& plan = cached.plan;
   if (uses_.size() < work.buffers.size()) uses_.resize(work.buffers.size());
   for (const Access& access : plan.accesses) ++uses_[access.slot].accesses_left;
 
   std::uint64_t key = 0;
   std::uint64_t fresh_bytes = 0;
+  std::uint64_t all_bytes = 0;
   for (std::uint32_t slot = 0; bakes_ && slot < work.buffers.size(); ++slot) {
     if (uses_[slot].accesses_left == 0) continue;
     const Block* block = work.buffers[slot]->block();
     key = mix(key, block == nullptr ? 1 : reinterpret_cast<std::uintptr_t>(block->address));
+    all_bytes += work.buffers[slot]->device_bytes();
     fresh_bytes += block == nullptr ? work.buffers[slot]->size_bytes() : 0;
   }
-  const bool as_graph = bakes_ && fresh_bytes <= most_fresh_bytes_ && !needs_own_lanes(plan);
+  // A graph needs all its new buffers at once; launches take them in turn.
+  const bool fits =
+      fresh_bytes <= std::min<std::uint64_t>(pool_.limit_bytes() / 8, 256 << 20) && all_bytes <= pool_.limit_bytes();
+  const bool as_graph = bakes_ && count == plan.launches.size() && fits && !needs_own_lanes(plan);
 
   std::optional<Stop> stop;
   BakedGraphs::Instance* instance = as_graph ? cached.graphs.choose(key) : nullptr;
   if (instance != nullptr && replay(work, plan, *instance)) {
     statistics_.replayed_ops += plan.ops.size();
   } else {
-    stop = launch_each(work, cached);
+    stop = launch_each(work, cached, count);
   }
   for (std::uint32_t slot = 0; slot < work.buffers.size(); ++slot) commit(work, slot);
   lanes_.end_batch(work.batch.origins);
-  statistics_.launches += stop ? stop->launch : plan.launches.size();
-  statistics_.ops += stop ? plan.launches[stop->launch].first_op : plan.ops.size();
+  const std::size_t launched = stop ? stop->launch : count;
+  statistics_.launches += launched;
+  statistics_.ops += launched < plan.launches.size() ? plan.launches[launched].first_op : plan.ops.size();
   if (as_graph && !stop && cached.graphs.wants_another()) bake(cached, key);
   return stop;
 }
@@ -69,10 +75,12 @@ bool Launcher::replay(const Work& work, const Plan& plan, BakedGraphs::Instance&
   lanes_taken_ = 0;
   const int first = plan.launches[0].lane;
   const int lane = first >= named_lanes[0] ? first : choose_lane(work, plan.accesses, false);
+  ++pool_.clock;
+  for (const Ref<Buffer>& buffer : work.buffers) buffer->touch();
   try {
     for (const Launch& launch : plan.launches) {
       for (const Access& access : plan.accesses_of(launch)) {
-        const Block& block = work.buffer_of(access).bind(instance.addresses[access.slot]);
+        const Block& block = work.buffer_of(access).bind(access.writes(), instance.addresses[access.slot]);
         instance.addresses[access.slot] = block.address;
         prepare(access, launch, block, lane);
       }
@@ -85,9 +93,9 @@ bool Launcher::replay(const Work& work, const Plan& plan, BakedGraphs::Instance&
   }
 }
 
-std::optional<Launcher::Stop> Launcher::launch_each(const Work& work, const CachedPlan& cached) {
+std::optional<Launcher::Stop> Launcher::launch_each(const Work& work, const CachedPlan& cached, std::size_t count) {
   fill_arguments(cached.plan, work.batch, arguments_);
-  points_.resize(cached.plan.launches.size());
+  points_.resize(count);
   device_lanes_.fill(no_lane);
   lanes_taken_ = 0;
   for (std::size_t at = 0; at < points_.size(); ++at) {
@@ -110,7 +118,9 @@ void Launcher::launch_one(const Work& work, const CachedPlan& cached, std::size_
   int& lane = device_lanes_[launch.lane];
   if (lane == no_lane)
     lane = launch.lane >= backend_.traits().lanes ? launch.lane : choose_lane(work, accesses, launch.heavy);
-  for (const Access& access : accesses) prepare(access, launch, work.buffer_of(access).bind(), lane);
+  ++pool_.clock;
+  for (const Access& access : accesses) work.buffer_of(access).touch();
+  for (const Access& access : accesses) prepare(access, launch, work.buffer_of(access).bind(access.writes()), lane);
   for (const std::uint32_t parent : cached.plan.edges_of(launch)) lanes_.wait(lane, points_[parent]);
   points_[at] = lanes_.run(lane, command, arguments_.data());
   if (launch.signals) lanes_.mark(lane);
@@ -157,10 +167,11 @@ void Launcher::note(const Access& access, Point point) {
 void Launcher::commit(const Work& work, std::uint32_t slot) {
   Uses& uses = uses_[slot];
   Block* block = work.buffers[slot]->block();
-  if (!uses.writes.empty()) {
+  // An eviction has waited for its uses.
+  if (block != nullptr && !uses.writes.empty()) {
     block->writes = uses.writes;
     block->reads = uses.reads;
-  } else if (!uses.reads.empty()) {
+  } else if (block != nullptr && !uses.reads.empty()) {
     block->reads.add(uses.reads);
   }
   uses.writes.clear();

@@ -21,9 +21,10 @@ class Launcher {
     std::exception_ptr error;
   };
 
-  Launcher(Backend& backend, Lanes& lanes, Statistics& statistics, std::uint64_t limit_bytes);
+  Launcher(Backend& backend, Lanes& lanes, Statistics& statistics, Pool& pool);
 
-  std::optional<Stop> launch(const Work& work, CachedPlan& cached);
+  /// The first `count` launches.
+  std::optional<Stop> launch(const Work& work, CachedPlan& cached, std::size_t count);
 
  private:
   struct Uses {
@@ -33,7 +34,7 @@ class Launcher {
   };
 
   bool replay(const Work& work, const Plan& plan, BakedGraphs::Instance& instance);
-  std::optional<Stop> launch_each(const Work& work, const CachedPlan& cached);
+  std::optional<Stop> launch_each(const Work& work, const CachedPlan& cached, std::size_t count);
   void launch_one(const Work& work, const CachedPlan& cached, std::size_t at);
   void bake(CachedPlan& cached, std::uint64_t key);
 
@@ -46,7 +47,7 @@ class Launcher {
   Lanes& lanes_;
   Statistics& statistics_;
   const bool bakes_;
-  const std::uint64_t most_fresh_bytes_;  ///< A graph needs all its new buffers at once; launches take them in turn.
+  Pool& pool_;
   int next_lane_ = 0;
 
   // The state of one launch(), kept for its capacity.

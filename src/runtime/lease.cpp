@@ -23,7 +23,7 @@ class Lease final : public HostTask {
  public:
   Lease(Buffer& buffer, const Footprint& footprint, std::function<void()> give_back, const Origin& origin)
       : HostTask(origin), engine_(buffer.engine), footprint_(footprint), give_back_(std::move(give_back)) {
-    add_claim(buffer, {}, Mode::overwrite);
+    add_claim(buffer, {}, Mode::overwrite, Where::nowhere);
   }
 
   /// Enters it among the leases, and makes `first_use` follow those that are ending. Throws if one is in the way.

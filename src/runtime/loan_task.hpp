@@ -27,7 +27,7 @@ class LoanTask final : public HostTask {
 
   void abandon(const FailurePtr& /*fault*/) override { start(); }
 
-  bool failed() const noexcept { return failure_ != nullptr; }
+  const FailurePtr& failure() const noexcept { return failure_; }
 
   /// Throws what stands in the way of using the elements.
   void check() const {

@@ -22,23 +22,29 @@ std::size_t size_class(std::size_t size_bytes) {
 }  // namespace
 
 template <class Choose>
-std::unique_ptr<Block> Pool::acquire_with(std::size_t size_bytes, Choose choose) {
-  const std::size_t class_bytes = size_class(size_bytes);
-  std::unique_ptr<Block> block;
-  {
-    const std::lock_guard lock(mutex_);
-    // A block made under pressure has its exact size.
-    for (auto list = free_.lower_bound(size_bytes); !block && list != free_.end() && list->first <= class_bytes;
-         ++list) {
-      if (list->second.empty()) continue;
-      const auto chosen = choose(list->second);
-      if (chosen == list->second.end()) continue;
-      block = std::move(*chosen);
-      list->second.erase(chosen);
-      free_bytes_ -= block->size_bytes;
-    }
+std::unique_ptr<Block> Pool::take_free(std::size_t size_bytes, Choose choose) {
+  const std::lock_guard lock(mutex_);
+  // A block made under pressure has its exact size.
+  for (auto list = free_.lower_bound(size_bytes); list != free_.end() && list->first <= size_class(size_bytes);
+       ++list) {
+    if (list->second.empty()) continue;
+    const auto chosen = choose(list->second);
+    if (chosen == list->second.end()) continue;
+    std::unique_ptr<Block> block = std::move(*chosen);
+    list->second.erase(chosen);
+    free_bytes_ -= block->size_bytes;
+    peak_bytes_ = std::max(peak_bytes_, held_bytes_ - free_bytes_);
+    return block;
   }
-  if (!block) block = grow(size_bytes, class_bytes);
+  return nullptr;
+}
+
+template <class Choose>
+std::unique_ptr<Block> Pool::acquire_with(std::size_t size_bytes, Choose choose) {
+  std::unique_ptr<Block> block;
+  while (!(block = take_free(size_bytes, choose)) && !(block = grow(size_bytes))) {
+    if (!make_room || !make_room(size_bytes)) throw OutOfMemory(describe_refusal(size_bytes));
+  }
   if (backend_.on_acquire(*block)) return block;
   release(std::move(block));
   throw OutOfMemory(describe_refusal(size_bytes));
@@ -65,26 +71,62 @@ std::unique_ptr<Block> Pool::acquire_idle(std::size_t size_bytes) {
 
 void Pool::release(std::unique_ptr<Block> block) noexcept {
   const std::lock_guard lock(mutex_);
+  if (std::exchange(block->owner, nullptr) != nullptr) {
+    (owned_[block->place] = owned_.back())->place = block->place;
+    owned_.pop_back();
+  }
   free_bytes_ += block->size_bytes;
   free_[block->size_bytes].push_back(std::move(block));
 }
 
-std::unique_ptr<Block> Pool::grow(std::size_t size_bytes, std::size_t class_bytes) {
+void Pool::register_owner(Block& block, Counted& owner) {
+  const std::lock_guard lock(mutex_);
+  block.owner = &owner;
+  block.place = owned_.size();
+  owned_.push_back(&block);
+}
+
+std::vector<Ref<Counted>> Pool::owners() {
+  std::vector<Ref<Counted>> all;
+  const std::lock_guard lock(mutex_);
+  all.reserve(owned_.size());
+  for (const Block* block : owned_) {
+    if (!block->owner->try_retain()) continue;
+    all.emplace_back(block->owner)->release();
+  }
+  return all;
+}
+
+Pool::Use Pool::use() {
+  const std::lock_guard lock(mutex_);
+  return {held_bytes_ - free_bytes_, peak_bytes_, free_bytes_};
+}
+
+void Pool::set_limit(std::uint64_t limit_bytes) {
+  limit_bytes_ = limit_bytes;
+  ++clock;
+  if (held_bytes_ > limit_bytes) trim(true);
+  while (held_bytes_ > limit_bytes && make_room && make_room(0)) trim(true);
+}
+
+std::unique_ptr<Block> Pool::grow(std::size_t size_bytes) {
+  const std::size_t class_bytes = size_class(size_bytes);
   constexpr std::uint64_t always_kept_bytes = 1 << 30;
   std::unique_lock lock(mutex_);
   const bool hoarding = free_bytes_ > std::max(always_kept_bytes, 4 * (held_bytes_ - free_bytes_ + class_bytes));
   lock.unlock();
   if (hoarding) trim(false);
-  if (auto block = allocate(class_bytes)) return block;
+  // Near the limit, the slack of a size class could keep out an array that fits.
+  const bool tight = class_bytes > limit_bytes_ / 16;
+  if (auto block = allocate(tight ? round_up(size_bytes, block_alignment_bytes) : class_bytes)) return block;
   trim(true);
-  if (auto block = allocate(round_up(size_bytes, block_alignment_bytes))) return block;
-  throw OutOfMemory(describe_refusal(size_bytes));
+  return allocate(round_up(size_bytes, block_alignment_bytes));
 }
 
 std::string Pool::describe_refusal(std::size_t size_bytes) {
   const std::lock_guard lock(mutex_);
   return fmt::format("{} has no room for {} bytes: arrays use {} of the {} allowed", name_, size_bytes,
-                     held_bytes_ - free_bytes_, limit_bytes_);
+                     held_bytes_ - free_bytes_, limit_bytes_.load());
 }
 
 std::unique_ptr<Block> Pool::allocate(std::size_t size_bytes) {
@@ -100,10 +142,10 @@ std::unique_ptr<Block> Pool::allocate(std::size_t size_bytes) {
   if (small) address += slab_bytes - std::exchange(slab_left_bytes_, slab_left_bytes_ - size_bytes);
   const std::lock_guard lock(mutex_);
   held_bytes_ += size_bytes;
+  peak_bytes_ = std::max(peak_bytes_, held_bytes_ - free_bytes_);
   return std::make_unique<Block>(Block{address, size_bytes, std::move(allocation)});
 }
 
-/// Gives free blocks back to the system: all of them, or those that need no waiting for.
 void Pool::trim(bool wait) {
   std::vector<std::unique_ptr<Block>> blocks;
   {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -18,6 +20,9 @@ class Pool {
   Pool(Backend& backend, Lanes& lanes, Space space, std::uint64_t limit_bytes, std::string name)
       : backend_(backend), lanes_(lanes), space_(space), limit_bytes_(limit_bytes), name_(std::move(name)) {}
 
+  /// What to try last when there is no room. It is given the bytes that are wanted, and says whether it released any.
+  std::function<bool(std::size_t)> make_room;
+
   /// Gives the block at `preferred` if that is free and fits. Throws OutOfMemory.
   std::unique_ptr<Block> acquire(std::size_t size_bytes, const std::byte* preferred = nullptr);
   /// The same, for a caller that will wait for the block's uses: it avoids blocks that are still in use.
@@ -27,20 +32,41 @@ class Pool {
   std::uint64_t limit_bytes() const noexcept { return limit_bytes_; }
   std::string describe_refusal(std::size_t size_bytes);
 
+  /// Lists a block that is in use as `owner`'s, until it is released.
+  void register_owner(Block& block, Counted& owner);
+  std::vector<Ref<Counted>> owners();
+
+  struct Use {
+    std::uint64_t used_bytes;
+    std::uint64_t peak_bytes;
+    std::uint64_t free_bytes;
+  };
+  Use use();
+
+  // With the issue mutex held.
+
+  /// Gives free blocks back to the system: all of them, or those that need no waiting for.
+  void trim(bool wait);
+  /// Makes room at once, as far as it can, if more than that is held.
+  void set_limit(std::uint64_t limit_bytes);
+  /// Counts the uses of memory, for the order of eviction. What has the present count is being bound, and stays.
+  std::uint64_t clock = 0;
+
  private:
   using FreeList = std::deque<std::unique_ptr<Block>>;
 
   template <class Choose>
   std::unique_ptr<Block> acquire_with(std::size_t size_bytes, Choose choose);
-  std::unique_ptr<Block> grow(std::size_t size_bytes, std::size_t class_bytes);
+  template <class Choose>
+  std::unique_ptr<Block> take_free(std::size_t size_bytes, Choose choose);
+  std::unique_ptr<Block> grow(std::size_t size_bytes);
   std::unique_ptr<Block> allocate(std::size_t size_bytes);
-  void trim(bool wait);
   bool is_idle(const Block& block) { return lanes_.reached(block.writes) && lanes_.reached(block.reads); }
 
   Backend& backend_;
   Lanes& lanes_;
   const Space space_;
-  const std::uint64_t limit_bytes_;
+  std::atomic<std::uint64_t> limit_bytes_;
   const std::string name_;
 
   std::uint64_t held_bytes_ = 0;  ///< Of all blocks, in use or free.
@@ -50,6 +76,8 @@ class Pool {
   std::mutex mutex_;                      ///< Guards what follows.
   std::map<std::size_t, FreeList> free_;  ///< By size, oldest first.
   std::uint64_t free_bytes_ = 0;
+  std::uint64_t peak_bytes_ = 0;
+  std::vector<Block*> owned_;
 };
 
 }  // namespace rill::detail

@@ -40,8 +40,33 @@ void Recorder::refuse_lent() const {
               "to_dlpack(); end that scope or call the tensor's deleter first");
 }
 
+void Recorder::refuse_returned() const {
+  fail<Error>(origin_, "the array's borrow has ended; keep the result of rill::borrow for as long as its slices");
+}
+
+void Recorder::check_fit(std::span<const Touch> touches) const {
+  Pool& pool = engine_->pool(Space::device);
+  std::uint64_t size_bytes = 0;
+  for (const Touch& touch : touches) size_bytes += touch.storage->device->device_bytes();
+  if (size_bytes <= pool.limit_bytes()) return;
+  for (auto touch = touches.begin(); touch != touches.end(); ++touch) {
+    if (std::ranges::find(touches.begin(), touch, touch->storage, &Touch::storage) != touch)
+      size_bytes -= touch->storage->device->device_bytes();
+  }
+  if (size_bytes <= pool.limit_bytes()) return;
+  fail<OutOfMemory>(origin_, "{}; this call needs its arrays whole, so use rill::for_each_tile",
+                    pool.describe_refusal(size_bytes));
+}
+
+void Recorder::nothing(std::span<const Touch> touches) {
+  const Function& function = function_for([] { return define_builtin("nothing", "(std::int64_t i) {}", 1, {}); });
+  const std::int64_t count = 1;
+  kernel(function, {OpKind::index}, std::as_bytes(std::span(&count, 1)), nullptr, touches);
+}
+
 void Recorder::kernel(const Function& function, OpTraits traits, std::span<const std::byte> arguments,
                       const Domain* domain, std::span<const Touch> touches, Reach reach) {
+  if (traits.kind != OpKind::map) check_fit(touches);
   if (recording_ != nullptr) {
     return recording_->add_kernel({engine_, origin_, Ref(stream_)}, function, traits, arguments, domain, touches,
                                   reach);
@@ -82,9 +107,7 @@ void Recorder::await(const Tokens& tokens) {
   }
   if (awaited.size() <= most_awaited) return;
   // A stream that only waits would gather tokens for ever. An empty kernel stands for them all.
-  const Function& join = function_for([] { return define_builtin("join", "(std::int64_t i) {}", 1, {}); });
-  const std::int64_t count = 1;
-  kernel(join, {OpKind::index}, std::as_bytes(std::span(&count, 1)), nullptr, {});
+  nothing({});
 }
 
 void Recorder::put_on_stream(HostTask& task) {

@@ -49,12 +49,17 @@ class Recorder {
 
   /// Throws if a loan stands in the way. Every write passes through here, so it drops the storage's index check.
   void check(const Storage& storage, Mode mode) const {
+    if (storage.returned) refuse_returned();
     if (storage.host_writer || (storage.host_readers > 0 && mode != Mode::read)) refuse_lent();
     if (mode != Mode::read && storage.index_check) storage.index_check.reset();
   }
 
+  /// Throws OutOfMemory, before it appends anything, if the kernel is no map and its arrays cannot fit at once.
   void kernel(const Function& function, OpTraits traits, std::span<const std::byte> arguments, const Domain* domain,
               std::span<const Touch> touches, Reach reach = Reach::nothing);
+
+  /// Appends a kernel that does nothing but need these arrays on the device.
+  void nothing(std::span<const Touch> touches);
 
   /// Between a host buffer and a contiguous region of a storage that is on the device.
   void download(const Storage& from, const Region& region, Buffer& to);
@@ -83,6 +88,8 @@ class Recorder {
   using Uses = boost::container::small_vector<Window::Use, 16>;
 
   [[noreturn]] void refuse_lent() const;
+  [[noreturn]] void refuse_returned() const;
+  void check_fit(std::span<const Touch> touches) const;
   void append(const Function* function, OpTraits traits, std::span<const std::byte> arguments, const Domain* domain,
               Uses& uses);
   void transfer(OpKind kind, Window::Use to, Window::Use from, ElementType type);

@@ -61,7 +61,8 @@ class Recording::Launching {
         const Held& held = graph.held_[at];
         if (&held.storage->engine != engine) continue;
         recorder.check(*held.storage, held.written ? Mode::update : Mode::read);
-        states_[at].temporary = held.starts_overwritten && held.storage->unique() && !held.storage->foreign;
+        states_[at].temporary =
+            held.starts_overwritten && held.storage->unique() && !held.storage->foreign && !held.storage->borrowed;
       }
     }
   }
@@ -127,7 +128,7 @@ class Recording::Launching {
     for (std::size_t at = 0; at < states_.size(); ++at) {
       const Storage& storage = *graph_.held_[at].storage;
       if (&storage.engine != &recorder.engine() || !graph_.held_[at].written || states_[at].temporary) continue;
-      task->add_claim(storage.host ? *storage.host : *storage.device, {}, Mode::read);
+      task->await(storage.host ? *storage.host : *storage.device);
     }
     futures_.push_back(task->take_ticket(1));
     recorder.post_behind(task);

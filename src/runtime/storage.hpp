@@ -16,6 +16,11 @@ class Storage final : public Counted {
 
   static Storage* of(const Handle& array) noexcept { return static_cast<Storage*>(array.storage.get()); }
 
+  /// Whether the host uses the elements in place, though the device has its own memory.
+  bool lives_on_host() const noexcept {
+    return borrowed || device->device_bytes() > engine.pool(Space::device).limit_bytes();
+  }
+
   /// Opens or ends a loan. Call with the window's mutex held.
   void set_lent(Mode mode, bool lent) noexcept {
     if (mode == Mode::read) {
@@ -29,7 +34,9 @@ class Storage final : public Counted {
   const ElementType type;
   const std::int64_t size;
   const Ref<Buffer> device;
-  /// Of foreign memory. Dropping it gives that back, after the Ops on it.
+  /// The device's buffer has the program's memory for its home. Set before the storage is shared.
+  bool borrowed = false;
+  /// Of foreign or borrowed memory. Dropping it gives that back, after the Ops on it.
   std::shared_ptr<void> lease;
 
   // Guarded by the window's mutex.
@@ -39,6 +46,7 @@ class Storage final : public Counted {
   std::shared_ptr<void> exposure;  ///< Set with `foreign`.
   int host_readers = 0;            ///< Loans that are open, to the host or to another library.
   bool host_writer = false;
+  bool returned = false;  ///< Its borrow has ended.
   /// Says that some of the elements are indices below an extent. Whatever writes the elements drops it.
   mutable std::shared_ptr<const IndexCheck> index_check;
 };

@@ -19,7 +19,7 @@ bool apply_marks(const Work& work, const Op& op) {
   if (op.traits.mirrors) {
     const Buffer& from = work.buffer_of(accesses[1]);
     work.buffer_of(accesses[0]).copy_marks_from(from);
-    return from.block() != nullptr;
+    return from.has_elements();
   }
   if (const FailurePtr failure = failure_read_by(work, op)) {
     mark_outputs(work, op, failure);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "base/host.hpp"
 #include "runtime/activity.hpp"
 #include "runtime/task.hpp"
 
@@ -23,8 +24,15 @@ Workers& Workers::libraries() {
   return *workers;
 }
 
+int Workers::most_copy_threads() { return std::min(usable_cpus(), 12); }
+
+Workers& Workers::copiers() {
+  static auto* const workers = new Workers(std::max(most_copy_threads() - 1, 1));
+  return *workers;
+}
+
 Workers& Workers::builders() {
-  static auto* const workers = new Workers(std::clamp(std::thread::hardware_concurrency(), 2U, 16U));
+  static auto* const workers = new Workers(std::clamp(usable_cpus(), 2, 16));
   return *workers;
 }
 

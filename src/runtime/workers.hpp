@@ -18,6 +18,9 @@ class Workers {
   static Workers& concurrent();
   /// For library calls, which must not queue behind a host function.
   static Workers& libraries();
+  /// For copies in the host's memory, beside the thread that wants them.
+  static Workers& copiers();
+  static int most_copy_threads();
   /// For compiles and bakes.
   static Workers& builders();
 

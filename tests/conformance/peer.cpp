@@ -58,7 +58,7 @@ ForeignStream default_stream(Peer::Stream stream) {
 
 using detail::cuda::check, detail::cuda::CurrentContext, detail::cuda::driver, detail::cuda::find_symbol;
 
-#define RILL_PEER_FUNCTIONS(X) X(cuLaunchHostFunc) X(cuStreamSynchronize)
+#define RILL_PEER_FUNCTIONS(X) X(cuLaunchHostFunc)
 
 /// What a peer needs of the driver, and Rill does not.
 struct MoreDriver {
@@ -83,7 +83,7 @@ class CudaPeer final : public Peer {
   ~CudaPeer() override {
     const CurrentContext current(context_);
     resumed_ = true;
-    more_.cuStreamSynchronize(stream_);
+    driver().cuStreamSynchronize(stream_);
     if (owns_stream_) driver().cuStreamDestroy(stream_);
     driver().cuMemFree(memory_);
   }
@@ -99,7 +99,7 @@ class CudaPeer final : public Peer {
 
   void synchronize() override {
     const CurrentContext current(context_);
-    check(more_.cuStreamSynchronize(stream_), "waiting for a stream");
+    check(driver().cuStreamSynchronize(stream_), "waiting for a stream");
   }
 
   void stall() override {

@@ -2,12 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <optional>
 #include <rill/sim.hpp>
 #include <stdexcept>
 #include <utility>
 
 #include "random/operations.hpp"
 #include "support/checks.hpp"
+#include "support/memory_limit.hpp"
 #include "support/settings.hpp"
 #include "support/threads.hpp"
 
@@ -30,9 +32,16 @@ void Machine::run(const Program& program) {
     models_.emplace_back(shape, Contents{std::move(values)});
   }
   std::string pending_place;
+  std::optional<MemoryLimit> limit;
   try {
     for (block_ = 0; block_ < program.blocks.size(); ++block_) {
       const Block& block = program.blocks[block_];
+      if (options_.room > 0) {
+        const std::int64_t largest =
+            std::ranges::max_element(arrays_, {}, [](const auto& one) { return one.size(); })->size();
+        limit.emplace(device_,
+                      static_cast<std::uint64_t>(options_.room * static_cast<double>(sizeof(Word) * largest + 256)));
+      }
       block.on_another_thread ? on_threads(1, [&](int) { run(block); }) : run(block);
     }
     pass_ = 0;
@@ -45,7 +54,8 @@ void Machine::run(const Program& program) {
     sync();
 
     // Whatever went wrong on purpose, overwriting an array must make it whole again.
-    if (std::exchange(options_.starved, false)) sim::fail_allocations(device_, 0);
+    limit.reset();
+    if (std::exchange(options_.starved, false)) fail_allocations(0);
     for (std::size_t slot = 0; slot < arrays_.size(); ++slot) {
       arrays_[slot].fill(1);
       models_[slot] = {arrays_[slot].shape(), {Values(arrays_[slot].size(), 1)}};
@@ -53,7 +63,7 @@ void Machine::run(const Program& program) {
     check_arrays();
   } catch (const std::exception& error) {
     open_gate();
-    if (options_.starved) sim::fail_allocations(device_, 0);
+    if (options_.starved) fail_allocations(0);
     throw std::runtime_error((pending_place.empty() ? place() : pending_place) + ": " + error.what());
   }
 }
@@ -77,7 +87,7 @@ void Machine::run(const Block& block) {
 
 void Machine::run(const Step& step) {
   if (options_.starved && (step.scalar + pass_) % 5 == 0) {
-    sim::fail_allocations(device_, 1 + step.scalar % 7, step.scalar % 3);
+    fail_allocations(1 + step.scalar % 7, step.scalar % 3);
   }
   try {
     if (streams_.empty() || step.scalar % 4 == 0) return step.operation->run(*this, step);
@@ -88,6 +98,10 @@ void Machine::run(const Step& step) {
   } catch (const OutOfMemory&) {
     if (!options_.starved) throw;
   }
+}
+
+void Machine::fail_allocations(std::uint64_t count, std::uint64_t after) {
+  if (device_.kind() == "sim") sim::fail_allocations(device_, count, after);
 }
 
 void Machine::check_arrays() {

@@ -28,6 +28,7 @@ class Machine {
  public:
   struct Options {
     bool starved = false;  ///< Allocations fail at random, on `sim`. Any result may then be lost, but none wrong.
+    double room = 0;       ///< If not 0, the device's memory is limited to this many times the largest array.
   };
 
   Machine(Device device, Options options) : device_(device), options_(options) {}
@@ -84,6 +85,7 @@ class Machine {
 
   void run(const Block& block);
   void run(const Step& step);
+  void fail_allocations(std::uint64_t count, std::uint64_t after = 0);
   void check_arrays();
   std::string place() const;
 

@@ -97,6 +97,22 @@ TEST_P(RandomPrograms, DoNotDisturbThoseOnOtherThreads) {
   run_programs(device(), {.recipe = {.loops = true, .failures = true}, .threads = 3});
 }
 
+TEST_P(RandomPrograms, GiveItWhileTheirArraysAreEvicted) {
+  if (device().kind() == "cpu") GTEST_SKIP() << "the CPU has nowhere to evict to";
+  const std::uint64_t before = device().memory().evictions;
+  run_programs(device(), {.recipe = {.loops = true}, .options = {.room = 4}, .one_in = 2});
+  run_programs(device(), {.recipe = {.large = true}, .options = {.room = 4}});
+  EXPECT_GT(device().memory().evictions, before);
+}
+
+TEST_P(RandomPrograms, GiveNoWrongResultWhenTheirArraysDoNotFit) {
+  if (device().kind() == "cpu") GTEST_SKIP() << "the CPU does not tile";
+  const std::uint64_t before = device().statistics().tiled_ops;
+  run_programs(device(), {.recipe = {.large = true}, .options = {.starved = true, .room = 0.8}});
+  run_programs(device(), {.recipe = {.loops = true}, .options = {.starved = true, .room = 1.5}, .one_in = 4});
+  EXPECT_GT(device().statistics().tiled_ops, before);
+}
+
 void run_fusable_programs(Device device, const char* setting) {
   if (is_sequential()) GTEST_SKIP() << "sequential mode does not fuse";
   if (!runs_with({setting})) return;

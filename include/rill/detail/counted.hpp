@@ -15,6 +15,12 @@ class Counted {
   virtual ~Counted() = default;
 
   void retain() noexcept { references_.fetch_add(1, std::memory_order_relaxed); }
+  /// Fails if the object is being destroyed.
+  bool try_retain() noexcept {
+    std::uint32_t count = references_.load(std::memory_order_relaxed);
+    while (count != 0 && !references_.compare_exchange_weak(count, count + 1, std::memory_order_relaxed)) continue;
+    return count != 0;
+  }
   void release() noexcept {
     if (references_.fetch_sub(1, std::memory_order_acq_rel) == 1) destroy();
   }

@@ -131,6 +131,11 @@ class Elements {
   /// The elements in row-major order.
   std::vector<value_type> to_vector(CallSite site = CallSite::here()) const {
     std::vector<value_type> values;
+    if constexpr (std::is_default_constructible_v<value_type> && !std::is_same_v<value_type, bool>) {
+      values.resize(static_cast<std::size_t>(size()));
+      read_into(handle_, values.data(), values.size(), "to_vector", site);
+      return values;
+    }
     values.reserve(static_cast<std::size_t>(size()));
     read(handle_, append, &values, "to_vector", site);
     return values;
@@ -188,6 +193,10 @@ class Elements {
   Array<value_type> to(Device device, CallSite site = CallSite::here()) const {
     return Array<value_type>(clone(handle_, device, site));
   }
+
+  /// Starts to bring the array to its device, if it is evicted, borrowed or on the host. Throws OutOfMemory if it
+  /// cannot fit.
+  void prefetch(CallSite site = CallSite::here()) const { detail::prefetch(handle_, site); }
 
   /// Ready when the work queued so far has written these elements; it fails if they are marked by a failure.
   Future<void> ready(CallSite site = CallSite::here()) const { return Future<void>(when_written(handle_, site)); }

@@ -62,6 +62,7 @@ std::int64_t extent(const Handle& array, int axis, CallSite site);
 /// A partition number that no other call has returned. Throws if `array` is a part already.
 std::uint64_t new_partition(const Handle& array, CallSite site);
 
+void prefetch(const Handle& array, CallSite site);
 void copy(const Handle& from, const Handle& to, CallSite site);
 void fill(const Handle& to, const void* value, CallSite site);
 

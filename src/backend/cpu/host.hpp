@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "backend/backend.hpp"
-#include "base/host_info.hpp"
+#include "base/host.hpp"
 
 namespace rill::detail {
 
@@ -22,8 +22,6 @@ NativeModule build_for_host(const NativeSource& source, const std::vector<std::s
 
 /// Throws DeviceError if the machine has no CBLAS.
 LibraryCall host_gemm();
-
-std::shared_ptr<void> allocate_on_host(std::size_t size_bytes);
 
 /// What `cpu` and `sim` make their Code with.
 template <class HostCode>
@@ -52,7 +50,5 @@ class HostBackend : public Backend {
 
 /// For the exception that is being handled. Nothing is known of what the kernel left behind, so its device is lost.
 inline std::string describe_native_throw() { return "a native kernel threw: " + describe(std::current_exception()); }
-
-void transfer_on_host(const std::byte* arguments);
 
 }  // namespace rill::detail

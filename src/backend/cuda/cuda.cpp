@@ -114,20 +114,7 @@ class CudaBackend final : public Backend {
     }
     const Kernel* kernel = Kernel::of(command);
     if (kernel == nullptr) return static_cast<const Call&>(*command.code)(stream(lane), arguments);
-    CUlaunchAttribute early{.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION};
-    early.value.programmaticStreamSerializationAllowed = 1;
-    auto [shape, parameters] = kernel->dispatch(arguments);
-    const CUlaunchConfig config{shape.grid[0],
-                                shape.grid[1],
-                                shape.grid[2],
-                                shape.block[0],
-                                shape.block[1],
-                                shape.block[2],
-                                static_cast<unsigned>(shape.shared_bytes),
-                                stream(lane),
-                                &early,
-                                dependent_launch_ && follows_kernel && kernel->generated ? 1U : 0U};
-    check(driver().cuLaunchKernelEx(&config, kernel->function, parameters.data(), nullptr), "launching the kernel");
+    kernel->launch(stream(lane), kernel->dispatch(arguments), dependent_launch_ && follows_kernel && kernel->generated);
     ends_in_kernel_[lane] = true;
   }
 
@@ -177,6 +164,31 @@ class CudaBackend final : public Backend {
   void as_current(const std::function<void()>& action) override {
     const CurrentContext current(context());
     action();
+  }
+
+  std::unique_ptr<Channel> open_channel() override {
+    const CurrentContext current(context());
+    return make_channel(context());
+  }
+
+  bool is_pinned(const void* address) override {
+    const CurrentContext current(context());
+    // Unlike the call for one attribute, this does not fail on ordinary memory.
+    CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+    unsigned type = 0;
+    void* result = &type;
+    driver().cuPointerGetAttributes(1, &attribute, &result, reinterpret_cast<CUdeviceptr>(address));
+    return type == CU_MEMORYTYPE_HOST;
+  }
+
+  bool reaches(Backend& other) override {
+    auto* peer = dynamic_cast<CudaBackend*>(&other);
+    int possible = 0;
+    if (peer != nullptr) driver().cuDeviceCanAccessPeer(&possible, device_, peer->device_);
+    if (possible == 0) return false;
+    const CurrentContext current(context());
+    const CUresult result = driver().cuCtxEnablePeerAccess(peer->context(), 0);
+    return result == CUDA_SUCCESS || result == CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED;
   }
 
   std::unique_ptr<Executable> bake(const GraphSpec& spec) override {

@@ -8,7 +8,7 @@
 
 namespace rill::detail::cuda {
 
-Kernel::Dispatch Kernel::dispatch(const std::byte* arguments) const {
+Kernel::Dispatch Kernel::dispatch(const std::byte* arguments, std::int64_t begin) const {
   auto* bytes = const_cast<std::byte*>(arguments);
   Dispatch result;
   if (!generated) {
@@ -16,11 +16,28 @@ Kernel::Dispatch Kernel::dispatch(const std::byte* arguments) const {
     for (const std::uint32_t offset : offsets) result.parameters.push_back(bytes + offset);
     return result;
   }
-  const std::int64_t blocks = divide_up(load<std::int64_t>(arguments), work_per_block);
+  const std::int64_t blocks = divide_up(load<std::int64_t>(arguments) - begin, work_per_block);
   if (blocks > std::numeric_limits<int>::max()) throw DeviceError("the range needs more than 2^31 blocks; split it");
   result.shape = {.grid = {static_cast<unsigned>(blocks), 1, 1}, .block = {block_size, 1, 1}};
   result.parameters.push_back(bytes);
   return result;
+}
+
+void Kernel::launch(CUstream stream, Dispatch dispatch, bool early) const {
+  CUlaunchAttribute attribute{.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION};
+  attribute.value.programmaticStreamSerializationAllowed = 1;
+  const NativeGrid& shape = dispatch.shape;
+  const CUlaunchConfig config{shape.grid[0],
+                              shape.grid[1],
+                              shape.grid[2],
+                              shape.block[0],
+                              shape.block[1],
+                              shape.block[2],
+                              static_cast<unsigned>(shape.shared_bytes),
+                              stream,
+                              &attribute,
+                              early ? 1U : 0U};
+  check(driver().cuLaunchKernelEx(&config, function, dispatch.parameters.data(), nullptr), "launching the kernel");
 }
 
 NativeCode load_native(CUdevice device, CUfunction function, std::string name,

@@ -28,7 +28,10 @@ struct Kernel final : Code {
   /// Null for a copy or a library's call.
   static const Kernel* of(const Command& command) { return dynamic_cast<const Kernel*>(command.code); }
 
-  Dispatch dispatch(const std::byte* arguments) const;
+  /// `begin` is the work that a generated kernel leaves out.
+  Dispatch dispatch(const std::byte* arguments, std::int64_t begin = 0) const;
+  /// If `early`, it may start while the kernel before it still runs.
+  void launch(CUstream stream, Dispatch dispatch, bool early) const;
 };
 
 struct Call final : Code {
@@ -44,6 +47,9 @@ NativeCode load_native(CUdevice device, CUfunction function, std::string name,
                        std::span<const std::uint64_t> signature);
 NativeModule load_native(CUdevice device, const std::string& binary, const std::vector<std::string>& symbols,
                          const std::vector<std::string>& names);
+
+/// The context must be current.
+std::unique_ptr<Channel> make_channel(CUcontext context);
 
 /// Throws DeviceError if there is no cuBLAS. Its handle is made for the context that is current.
 LibraryCall make_gemm();

@@ -23,6 +23,7 @@ namespace rill::detail::cuda {
   X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuFuncGetName) X(cuCtxGetCurrent) X(cuEventDestroy) \
   X(cuCtxGetStreamPriorityRange) X(cuStreamCreateWithPriority) X(cuStreamDestroy) X(cuStreamGetCtx) X(cuGraphKernelNodeSetAttribute) \
   X(cuStreamBeginCapture) X(cuStreamEndCapture) X(cuGraphAddChildGraphNode) X(cuGraphExecChildGraphNodeSetParams) \
+  X(cuPointerGetAttributes) X(cuDeviceCanAccessPeer) X(cuCtxEnablePeerAccess) X(cuStreamSynchronize) \
   X(cuGraphInstantiate) X(cuGraphLaunch) X(cuGraphExecDestroy) \
   X(cuGraphExecKernelNodeSetParams) X(cuGraphExecMemcpyNodeSetParams)
 // clang-format on

@@ -19,8 +19,9 @@ struct SimGraph final : Executable {
 };
 
 void execute(const Code* code, const std::byte* arguments) {
-  if (code == nullptr) return transfer_on_host(arguments);
-  static_cast<const SimCode*>(code)->entry(arguments, 0, load<std::int64_t>(arguments));
+  if (code != nullptr) return static_cast<const SimCode*>(code)->entry(arguments, 0, load<std::int64_t>(arguments));
+  const auto transfer = load<Transfer>(arguments);
+  std::memcpy(reinterpret_cast<void*>(transfer.to), reinterpret_cast<const void*>(transfer.from), transfer.size_bytes);
 }
 
 }  // namespace
@@ -171,6 +172,44 @@ void SimBackend::advance(Position goal) {
     const int other = static_cast<int>(random_() % max_lanes);
     step(lanes_[other].items.empty() ? goal.lane : other);
   }
+}
+
+/// It does nothing until it is waited for.
+class SimBackend::LateChannel final : public Channel {
+ public:
+  explicit LateChannel(SimBackend& backend) : backend_(backend) {}
+
+  void copy(void* to, const void* from, std::size_t size_bytes) override {
+    actions_.emplace_back([=] { std::memcpy(to, from, size_bytes); });
+  }
+
+  void run(const Code& code, const std::byte* arguments) override {
+    const std::lock_guard lock(backend_.mutex_);
+    if (backend_.launches_.refuses()) throw DeviceError("an injected failure to launch");
+    // The caller keeps the arguments until it has waited.
+    actions_.emplace_back([&code, arguments] {
+      static_cast<const SimCode&>(code).entry(arguments, load<std::int64_t>(arguments + sizeof(std::int64_t)),
+                                              load<std::int64_t>(arguments));
+    });
+  }
+
+  void synchronize() override {
+    const std::lock_guard lock(backend_.mutex_);
+    const auto actions = std::exchange(actions_, {});
+    backend_.check_alive();
+    for (const auto& action : actions) action();
+  }
+
+ private:
+  SimBackend& backend_;
+  std::vector<std::function<void()>> actions_;
+};
+
+std::unique_ptr<Channel> SimBackend::open_channel() { return std::make_unique<LateChannel>(*this); }
+
+bool SimBackend::is_pinned(const void* /*address*/) {
+  const std::lock_guard lock(mutex_);
+  return random_() % 2 == 0;
 }
 
 std::unique_ptr<Executable> SimBackend::bake(const GraphSpec& spec) { return std::make_unique<SimGraph>(spec); }

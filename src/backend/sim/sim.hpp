@@ -49,10 +49,16 @@ class SimBackend final : public HostBackend<SimCode> {
   void wait_for_stream(int lane, ForeignStream stream) override;
   void hold_stream(ForeignStream stream, Point point) override;
   ForeignStream make_stream(Priority priority) override;
+  std::unique_ptr<Channel> open_channel() override;
+  /// All memory serves, so the answer is random, to try both ways.
+  bool is_pinned(const void* address) override;
+  bool reaches(Backend& other) override { return dynamic_cast<SimBackend*>(&other) != nullptr; }
   std::unique_ptr<Executable> bake(const GraphSpec& spec) override;
   void replay(int lane, Executable& graph, const Bytes& arguments) override;
 
  private:
+  class LateChannel;
+
   /// The moment at which a lane has done this many items.
   struct Position {
     int lane = 0;

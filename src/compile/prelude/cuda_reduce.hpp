@@ -89,7 +89,8 @@ RILL_INLINE void reduce_rows(const char* arguments) {
   const auto walk = argument<ReductionWalk>(arguments + Kernel::walk_offset);
   const int shift = walk.team_shift;
   const int member = threadIdx.x & ((1 << shift) - 1);
-  const Int result = Int{blockIdx.x} * (Kernel::block_size >> shift) + (threadIdx.x >> shift);
+  const Int result =
+      block_number<Kernel, Kernel::block_size>(arguments) * (Kernel::block_size >> shift) + (threadIdx.x >> shift);
   T total = Reducer::identity();
   if (result < walk.result_count) {
     const Int first = walk.first_index(result, walk.chunk);

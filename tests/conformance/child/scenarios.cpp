@@ -71,7 +71,8 @@ void look_after_each_call() {
 
 void exceed_the_memory_limit() {
   try {
-    rill::ones<int>({4 << 20}).ready().get();
+    auto a = rill::ones<int>({4 << 20});
+    rill::test::add_indices(rill::Range{1}, a, a, 0);
   } catch (const rill::OutOfMemory&) {
     std::cout << "refused\n";
   }
