@@ -8,7 +8,7 @@ namespace bench::await {
 namespace {
 
 Outcome run_waiters(unsigned count, double target, Options options) {
-  const int rounds = std::max(1, kernels_per_pass(options) / static_cast<int>(count));
+  const int rounds = std::max(1, kernels_per_pass(options) / (count == 1 ? 1 : 10));
   options.kernels = rounds * count;
   const Waiters waiters{chains(count, options), rounds};
   const auto rill = [&](Style style) { return [&, style] { return make_rill_side(waiters, options.device, style); }; };

@@ -86,7 +86,7 @@ Footprint checked_footprint(const ForeignElements& elements, Handle layout, bool
                 begin, element_bytes);
   }
   if (begin % elements.type.alignment_bytes != 0) {
-    fail<Error>(origin, "the first element is at {:#x}, but its type is aligned to {}", begin,
+    fail<Error>(origin, "the first element is at {:#x}, which is not a multiple of its alignment, {}", begin,
                 elements.type.alignment_bytes);
   }
   layout.offset = begin / element_bytes;

@@ -35,8 +35,7 @@ FailurePtr give_memory_back(const Handle& array, const Origin& origin) {
     if (storage.borrowed) storage.device->set_home(nullptr);
   });
   task->release(nullptr);
-  storage.lease = nullptr;
-  start_ready_tasks();
+  cancel_lease(std::move(storage.lease));
   return failure;
 }
 

@@ -3,6 +3,7 @@
 #include "array/arrays.hpp"
 #include "array/calls.hpp"
 #include "array/host_access.hpp"
+#include "array/idle_copy.hpp"
 #include "array/transfer.hpp"
 #include "compile/builtins.hpp"
 
@@ -59,7 +60,8 @@ void fill(const Handle& to, const void* value, CallSite site) {
 
 void write_from(const Handle& array, const void* from, std::size_t count, CallSite site) {
   check_count(array, count, {"copy_from", site});
-  if (count == 0) return;
+  if (count == 0 || write_if_at_rest(array, from, {"copy_from", site})) return;
+  if (is_worth_a_direct_copy(array) && is_at_rest(array)) return write_directly(array, from, {"copy_from", site});
   // The values go to new memory, so the caller waits for none of the array's uses; in pieces, so there is room.
   const Storage& storage = *Storage::of(array);
   const std::uint64_t piece_bytes =

@@ -91,17 +91,17 @@ void* expose(const Handle& array, CallSite site) {
   if (array.shape.size() == 0) return nullptr;
   Storage& storage = *Storage::of(array);
   if (storage.borrowed) fail<Error>(origin, "a borrowed array has no fixed place on its device; copy it to an Array");
-  // The pin stays.
-  std::byte* address = storage.engine.reserve(*storage.device, false, origin);
+  const Engine::Reserved address = storage.engine.reserve(*storage.device, false, origin);
   Recorder recorder(storage.engine, origin, {});
   if (!storage.foreign) {
     recorder.check(storage, Mode::update);
     recorder.move_to_device(storage, true);
     storage.foreign = true;
+    ++storage.device->pins;
     storage.exposure = storage.engine.outside().expose(*storage.device);
   }
   recorder.commit();
-  return address + array.offset * storage.type.size_bytes;
+  return address.get() + array.offset * storage.type.size_bytes;
 }
 
 LentElements lend_on_device(const Handle& array, Mode mode, ForeignStream consumer, const char* operation,

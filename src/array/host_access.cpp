@@ -30,7 +30,6 @@ void HostAccess::lock() {
     const Storage& storage = *Storage::of(entry.array);
     if (!has_own_memory(storage) || storage.lives_on_host() || entry.direct) continue;
     storage.engine.reserve(*storage.device, false, origin_);
-    --storage.device->pins;
   }
   relock();
   for (const Entry& entry : arrays_) {

@@ -4,6 +4,7 @@
 #include <rill/detail/elements.hpp>
 
 #include "array/host_access.hpp"
+#include "array/idle_copy.hpp"
 #include "array/mailbox.hpp"
 #include "array/raw_view.hpp"
 #include "array/transfer.hpp"
@@ -57,6 +58,11 @@ class Loan {
     copy_out(*task_, placed_, to);
   }
 
+  void copy_from(const void* from) const {
+    if (task_->failure()) task_->failure()->raise();
+    copy_in(*task_, placed_, from);
+  }
+
   const HostAccess::Placed& placed() const { return placed_; }
 
  private:
@@ -80,8 +86,13 @@ void read(const Handle& array, TakeRun take, void* context, const char* operatio
 void read_into(const Handle& array, void* to, std::size_t count, const char* operation, CallSite site) {
   check_count(array, count, {operation, site});
   if (count == 1 && read_by_mailbox(array, to, {operation, site})) return;
+  if (count > 0 && read_if_at_rest(array, to, {operation, site})) return;
   check_may_wait({operation, site});
   Loan(packed_for_reading(array, site), Mode::read, false, {operation, site}, true).copy_to(to);
+}
+
+void write_directly(const Handle& array, const void* from, const Origin& origin) {
+  Loan(array, Mode::overwrite, false, origin, true).copy_from(from);
 }
 
 std::shared_ptr<void> open_on_host(const Handle& array, const FoundView& view, CallSite site) {

@@ -61,7 +61,7 @@ class Mailboxes {
     lock.unlock();
     Mailbox box{
         {.storage = Ref<Counted>(new Storage(engine, letter_type, 1, Space::host)), .shape = {}, .whole = true}};
-    box.words = reinterpret_cast<std::uint64_t*>(engine.reserve(*Storage::of(box.array)->device, true, origin));
+    box.words = reinterpret_cast<std::uint64_t*>(engine.reserve(*Storage::of(box.array)->device, true, origin).get());
     return box;
   }
 

@@ -49,17 +49,15 @@ void fill_new(Storage& storage, const void* data, const Origin& origin) {
   if (own_memory && size_bytes < direct_bytes) {
     // If the upload found no memory later, these values would be lost.
     engine.reserve(*storage.device, false, origin);
-    --storage.device->pins;
     storage.host = engine.make_buffer(Space::host, size_bytes);
   }
   Buffer& first = storage.host ? *storage.host : *storage.device;
-  std::byte* address = engine.reserve(first, true, origin);
+  const Engine::Reserved address = engine.reserve(first, true, origin);
   if (own_memory && !storage.host) {
-    transfer_now(engine, HostTransfer::up, address, const_cast<void*>(data), size_bytes, false, origin);
+    transfer_now(engine, HostTransfer::up, address.get(), const_cast<void*>(data), size_bytes, false, origin);
   } else {
-    copy_in_parallel(address, data, size_bytes);
+    copy_in_parallel(address.get(), data, size_bytes);
   }
-  --first.pins;
 }
 
 bool is_worth_a_direct_copy(const Handle& array) {

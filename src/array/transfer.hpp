@@ -11,6 +11,9 @@ inline constexpr std::size_t direct_bytes = 128 << 10;
 /// Gives a new storage its elements before it returns.
 void fill_new(Storage& storage, const void* data, const Origin& origin);
 
+/// For a contiguous array that is worth a direct copy. It waits for the array's uses.
+void write_directly(const Handle& array, const void* from, const Origin& origin);
+
 /// Whether the array is large, and normally in a device's own memory.
 bool is_worth_a_direct_copy(const Handle& array);
 /// The same, but it has gaps, which a kernel should close first.

@@ -207,8 +207,10 @@ class Backend {
   /// Calls `action` with this device as the thread's current one, for other libraries.
   virtual void as_current(const std::function<void()>& action) { action(); }
 
-  /// These three only if the traits say that it has its own memory.
+  /// These four only if the traits say that it has its own memory.
   virtual std::unique_ptr<Channel> open_channel() { return nullptr; }
+  /// Queues a copy from the host, of at most 64 KiB, which it has taken when it returns.
+  virtual void write(int /*lane*/, void* /*to*/, std::span<const std::byte> /*bytes*/) {}
   /// Whether a channel copies this host memory at the link's speed.
   virtual bool is_pinned(const void* /*address*/) { return false; }
   /// Whether a channel copies to and from the other's memory directly.

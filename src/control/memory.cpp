@@ -33,7 +33,7 @@ void* allocate_pinned(Device device, std::size_t count, std::size_t element_byte
   if (Pool& pool = engine.pool(Space::host); size_bytes > pool.limit_bytes())
     fail<OutOfMemory>(origin, "{}", pool.describe_refusal(size_bytes));
   Ref<Buffer> buffer = engine.make_buffer(Space::host, std::max<std::size_t>(size_bytes, 1));
-  void* address = engine.reserve(*buffer, true, origin);
+  void* address = engine.reserve(*buffer, true, origin).get();
   const std::lock_guard lock(PinnedAllocations::get().mutex);
   PinnedAllocations::get().buffers.emplace(address, std::move(buffer));
   return address;

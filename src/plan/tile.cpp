@@ -44,7 +44,7 @@ Tiling::Stretch Tiling::elements(const Operand& operand, Stretch tile) const noe
     return std::min(by_unit ? unit : unit / domain.chunks * domain.length + unit % domain.chunks * domain.chunk,
                     element_count(operand.region));
   };
-  return {place(tile.begin), place(std::min(tile.end, units))};
+  return {place(tile.begin), place(tile.end)};
 }
 
 Tiling::Stretch Tiling::bytes(const Operand& operand, Stretch tile) const noexcept {
@@ -54,27 +54,27 @@ Tiling::Stretch Tiling::bytes(const Operand& operand, Stretch tile) const noexce
           (offset_of(operand.region, range.end - 1) + 1) * operand.element_bytes};
 }
 
-std::int64_t Tiling::scratch_bytes(const Operand& operand, std::int64_t tile_units) const noexcept {
-  std::int64_t most = 0;
-  for (std::int64_t begin = 0; begin < units; begin += tile_units) {
-    const Stretch stretch = bytes(operand, {begin, begin + tile_units});
-    most = std::max(most, stretch.end - stretch.begin);
-  }
-  return divide_up(most, block_alignment_bytes) * std::int64_t{block_alignment_bytes};
+std::int64_t Tiling::scratch_bytes(const Operand& operand, Stretch tile) const noexcept {
+  const Stretch stretch = bytes(operand, tile);
+  return divide_up(stretch.end - stretch.begin, block_alignment_bytes) * std::int64_t{block_alignment_bytes};
 }
 
-std::int64_t Tiling::choose_units(std::span<const Operand> streamed, std::int64_t most_bytes) const noexcept {
-  for (std::int64_t granules = divide_up(units, granule);;) {
+Tiling::Stretch Tiling::tile_from(std::int64_t begin, std::span<const Operand> streamed,
+                                  std::int64_t most_bytes) const noexcept {
+  const auto tile_of = [&](std::int64_t granules) {
+    return Stretch{begin, std::min(begin + granules * granule, units)};
+  };
+  std::int64_t fitting = 1;
+  for (std::int64_t too_many = divide_up(units - begin, granule) + 1; fitting + 1 < too_many;) {
+    const std::int64_t middle = (fitting + too_many) / 2;
     std::int64_t total = 0;
-    for (const Operand& operand : streamed) total += scratch_bytes(operand, granules * granule);
-    if (total <= most_bytes || granules == 1) return granules * granule;
-    const double share = static_cast<double>(most_bytes) / static_cast<double>(total);
-    granules =
-        std::max<std::int64_t>(static_cast<std::int64_t>(static_cast<double>(granules) * std::min(share, 0.95)), 1);
+    for (const Operand& operand : streamed) total += scratch_bytes(operand, tile_of(middle));
+    (total <= most_bytes ? fitting : too_many) = middle;
   }
+  return tile_of(fitting);
 }
 
-std::optional<Tiling> tiling_of(const Plan& plan, const Launch& launch, const Batch& batch, bool gpu) {
+std::optional<Tiling> tiling_of(const Plan& plan, const Launch& launch, const Batch& batch) {
   using Walk = KernelSpec::Walk;
   if (launch.kind != OpKind::map) return std::nullopt;
   const KernelSpec& kernel = plan.kernels[launch.kernel];
@@ -86,8 +86,7 @@ std::optional<Tiling> tiling_of(const Plan& plan, const Launch& launch, const Ba
   Tiling tiling{.domain = *batch.domain_of(batch.ops[reduces ? *reducing : ops.front()])};
   tiling.units = reduces ? tiling.domain.count / tiling.domain.length * tiling.domain.chunks : tiling.domain.count;
   tiling.work_per_unit = load<std::int64_t>(&plan.arguments[launch.first_byte]) / tiling.units;
-  const std::int64_t block_size = kernel.steps.front()->block_size();
-  tiling.granule = !gpu ? 1 : reduces ? block_size / tiling.work_per_unit : block_size * kernel.form.width;
+  tiling.granule = !reduces && kernel.form.packed ? kernel.form.width : 1;
   for (const Access& access : plan.accesses_of(launch)) {
     if (access.offset == Access::no_pointer) continue;
     const auto [element_bytes, count] = element_bytes_and_count(plan, launch, batch, access);

@@ -35,13 +35,13 @@ struct Tiling {
   Stretch elements(const Operand& operand, Stretch tile) const noexcept;
   /// From the aligned place at or before the first of those elements to the end of the last, in bytes.
   Stretch bytes(const Operand& operand, Stretch tile) const noexcept;
-  /// The most scratch memory that the operand needs in tiles of this many units.
-  std::int64_t scratch_bytes(const Operand& operand, std::int64_t tile_units) const noexcept;
-  /// The largest tile, down to one granule, for which the operands' scratch memory stays within the bound.
-  std::int64_t choose_units(std::span<const Operand> streamed, std::int64_t most_bytes) const noexcept;
+  /// What the operand takes of a tile's scratch memory.
+  std::int64_t scratch_bytes(const Operand& operand, Stretch tile) const noexcept;
+  /// The longest tile from `begin`, down to one granule, whose scratch memory stays within the bound.
+  Stretch tile_from(std::int64_t begin, std::span<const Operand> streamed, std::int64_t most_bytes) const noexcept;
 };
 
-/// Null unless the launch is a map, with or without a reduction of neighbouring indices. `gpu` is as in PlanOptions.
-std::optional<Tiling> tiling_of(const Plan& plan, const Launch& launch, const Batch& batch, bool gpu);
+/// Null unless the launch is a map, with or without a reduction of neighbouring indices.
+std::optional<Tiling> tiling_of(const Plan& plan, const Launch& launch, const Batch& batch);
 
 }  // namespace rill::detail

@@ -67,9 +67,7 @@ class Runners {
       // One thread that polls is enough.
       const bool polls = !std::exchange(polling_, true);
       lock.unlock();
-      spin_until([this] { return !delivering() || queued_ > 0; });
-      if (queued_ == 0) flush_all();
-      const bool more = polls && poll_until([this] { return queued_ > 0; });
+      const bool more = start_work_and_poll(polls);
       lock.lock();
       if (polls) polling_ = false;
       if (more || !jobs_.empty()) continue;
@@ -77,6 +75,14 @@ class Runners {
       woken_.wait(lock, [this] { return wake_calls_ > 0; });
       --wake_calls_;
     }
+  }
+
+  /// Returns whether there are jobs again.
+  bool start_work_and_poll(bool polls) {
+    const Polling polling;
+    spin_until([this] { return (poll_watches(), !delivering()) || queued_ > 0; });
+    if (queued_ == 0) flush_all();
+    return polls && poll_until([this] { return queued_ > 0; });
   }
 
   void run_next(std::unique_lock<std::mutex>& lock) {

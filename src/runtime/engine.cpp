@@ -66,8 +66,21 @@ void Engine::keep_channel(std::unique_ptr<Channel> channel) {
   channels_.push_back(std::move(channel));
 }
 
-void Engine::wait_for_mover(const Task& mover) {
-  wait_until([&] { return mover.finished(); });
+void Engine::wait_for_task(const Task& task) {
+  wait_until([&] { return task.finished(); });
+}
+
+void Engine::add_holder(std::shared_ptr<Task> task) {
+  std::erase_if(holders_, [](const auto& holder) { return holder->finished(); });
+  holders_.push_back(std::move(task));
+}
+
+std::vector<Task*> Engine::holders() {
+  std::vector<Task*> unfinished;
+  for (const auto& holder : holders_) {
+    if (!holder->finished()) unfinished.push_back(holder.get());
+  }
+  return unfinished;
 }
 
 Ref<Buffer> Engine::make_token() {
@@ -85,14 +98,16 @@ bool Engine::needs_handshake(ForeignStream stream, const Origin& origin) const {
   return backend_->traits().foreign_streams && stream != ForeignStream::none();
 }
 
-std::byte* Engine::reserve(Buffer& buffer, bool idle, const Origin& origin) {
+Engine::Reserved Engine::reserve(Buffer& buffer, bool idle, const Origin& origin) {
   Points uses;
   std::byte* address = nullptr;
+  std::shared_ptr<Task> holder;
   const auto bind = [&] {
     const Block& block = idle ? buffer.bind_idle() : buffer.bind(false);
     if (idle) uses = all_uses(block);
     address = block.address;
     ++buffer.pins;
+    if (idle && buffer.device_bytes() > 0) add_holder(holder = std::make_shared<Task>());
   };
   try {
     try {
@@ -104,8 +119,15 @@ std::byte* Engine::reserve(Buffer& buffer, bool idle, const Origin& origin) {
   } catch (const Error&) {
     std::rethrow_exception(with_origin(std::current_exception(), origin));
   }
+  Reserved reserved(address, [&buffer, holder](std::byte*) {
+    --buffer.pins;
+    if (!holder) return;
+    holder->finish();
+    wake_waiters();
+    start_ready_tasks();
+  });
   wait_for_points(lanes_, uses);
-  return address;
+  return reserved;
 }
 
 Points Engine::issue(bool throttled) {

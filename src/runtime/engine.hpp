@@ -60,21 +60,37 @@ class Engine {
   std::atomic<std::uint64_t> away_bytes{0};
   std::atomic<std::uint64_t> evictions{0};
 
+  /// Tasks that hold some of the device's memory for now, and will finish by themselves. Whoever finds no room waits
+  /// for those before giving up. Call with the issue mutex held.
+  void add_holder(std::shared_ptr<Task> task);
+  std::vector<Task*> holders();
+
   std::unique_ptr<Channel> take_channel();
   void keep_channel(std::unique_ptr<Channel> channel);
 
-  /// Calls `action` with the issue mutex held, at a moment when no mover has the buffer.
-  template <class Action>
-  void with_buffer_at_rest(Buffer& buffer, Action action) {
-    for (std::shared_ptr<Task> mover;; wait_for_mover(*mover)) {
+  /// Calls `bind` with the issue mutex held, at a moment when no mover has the buffer, and again for as long as a lack
+  /// of memory may pass.
+  template <class Bind>
+  void with_buffer_at_rest(Buffer& buffer, Bind bind) {
+    for (std::shared_ptr<Task> busy;; wait_for_task(*busy)) {
       const std::lock_guard lock(issue_mutex_);
-      if (!(mover = buffer.mover) || mover->finished()) return ++device_pool_.clock, action();
+      if ((busy = buffer.mover) && !busy->finished()) continue;
+      try {
+        ++device_pool_.clock;
+        return bind();
+      } catch (const OutOfMemory&) {
+        const std::vector<Task*> others = holders();
+        if (others.empty()) throw;
+        busy = others.front()->shared_from_this();
+      }
     }
   }
 
+  using Reserved = std::shared_ptr<std::byte>;
   /// Gives a buffer its memory now, so that a lack of it is the caller's to hear of. Returns its address.
-  /// If `idle`, the buffer is new, and the host may write to it at once. It adds a pin, which the caller removes.
-  std::byte* reserve(Buffer& buffer, bool idle, const Origin& origin);
+  /// If `idle`, the buffer is new, and the host may write to it at once. It stays there for as long as the
+  /// result.
+  Reserved reserve(Buffer& buffer, bool idle, const Origin& origin);
 
   /// Issues the closed batches, and holds the caller back if too much is in flight.
   void issue_and_throttle();
@@ -96,7 +112,7 @@ class Engine {
   /// Returns what a caller should wait for, if it is one that may.
   Points issue(bool throttled);
   Points last_marks();
-  static void wait_for_mover(const Task& mover);
+  static void wait_for_task(const Task& task);
   bool look_for_a_fault();
 
   const std::string name_;
@@ -109,7 +125,8 @@ class Engine {
   std::mutex issue_mutex_;
   Executor executor_;
   Outside outside_;
-  std::mutex channel_mutex_;  ///< Guards `channels_`.
+  std::vector<std::shared_ptr<Task>> holders_;  ///< Guarded by the issue mutex.
+  std::mutex channel_mutex_;                    ///< Guards `channels_`.
   std::vector<std::unique_ptr<Channel>> channels_;
   std::vector<std::weak_ptr<HostTask>> blocked_;  ///< Guarded by the issue mutex.
   std::atomic<bool> any_blocked_{false};

@@ -1,10 +1,32 @@
 #include "runtime/executor.hpp"
 
 #include "base/settings.hpp"
+#include "runtime/engine.hpp"
 #include "runtime/movers.hpp"
 #include "runtime/taint.hpp"
 
 namespace rill::detail {
+
+namespace {
+
+bool is_out_of_memory(const std::exception_ptr& error) {
+  try {
+    std::rethrow_exception(error);
+  } catch (const OutOfMemory&) {
+    return true;
+  } catch (...) {
+    return false;
+  }
+}
+
+/// Those of that launch and the later ones.
+Work ops_from(const Work& work, const Plan& plan, std::size_t launch) {
+  Work rest;
+  if (launch < plan.launches.size()) rest.append(work, std::span(plan.ops).subspan(plan.launches[launch].first_op));
+  return rest;
+}
+
+}  // namespace
 
 Executor::Executor(Backend& backend, Lanes& lanes, Pool& pool)
     : lanes_(lanes),
@@ -45,15 +67,18 @@ std::vector<Task*> Executor::run_unmarked(Work& work, bool may_move) {
   if (std::vector<Task*> compiles = missing_kernels(cached); !compiles.empty()) return compiles;
 
   if (may_move && may_need_movers(work)) return run_with_movers(work, cached);
-  end_launching(work, cached, launcher_.launch(work, cached, cached.plan.launches.size()));
-  return {};
+  return end_launching(work, cached, launcher_.launch(work, cached, cached.plan.launches.size()));
 }
 
-void Executor::end_launching(Work& work, const CachedPlan& cached, const std::optional<Launcher::Stop>& stop) {
-  if (!stop) return work.clear();
+std::vector<Task*> Executor::end_launching(Work& work, const CachedPlan& cached,
+                                           const std::optional<Launcher::Stop>& stop) {
   // After a fault, the driver refuses every launch.
-  lanes_.reached(lanes_.last_marks());
-  work = lanes_.fault() ? Work() : recover(work, cached, *stop);
+  if (stop) lanes_.reached(lanes_.last_marks());
+  if (!stop || lanes_.fault()) return work.clear(), std::vector<Task*>();
+  std::vector<Task*> holders =
+      is_out_of_memory(stop->error) ? work.buffers.front()->engine.holders() : std::vector<Task*>();
+  work = holders.empty() ? recover(work, cached, *stop) : ops_from(work, cached.plan, stop->launch);
+  return holders;
 }
 
 /// Goes as far as the first launch that needs a mover. The Ops after that are planned anew.
@@ -66,22 +91,19 @@ std::vector<Task*> Executor::run_with_movers(Work& work, CachedPlan& cached) {
   try {
     if (done == 0) mover = start_mover(work, cached, *next);
   } catch (...) {
-    return end_launching(work, cached, Launcher::Stop{0, std::current_exception()}), std::vector<Task*>();
+    return end_launching(work, cached, Launcher::Stop{0, std::current_exception()});
   }
   if (mover.task == nullptr) {
     done = std::max<std::size_t>(done, 1);
     if (const auto stop = launcher_.launch(work, cached, done); stop || done == launches.size())
-      return end_launching(work, cached, stop), std::vector<Task*>();
+      return end_launching(work, cached, stop);
   } else if (mover.launches) {
     done = 1;
     statistics_.launches += 1;
     statistics_.ops += next->op_count;
     statistics_.tiled_ops += next->op_count;
   }
-  Work rest;
-  rest.may_fuse = work.may_fuse;
-  if (done < launches.size()) rest.append(work, std::span(cached.plan.ops).subspan(launches[done].first_op));
-  work = std::move(rest);
+  work = ops_from(work, cached.plan, done);
   return mover.task != nullptr ? std::vector{mover.task} : std::vector<Task*>();
 }
 

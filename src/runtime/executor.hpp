@@ -15,8 +15,8 @@ class Executor {
  public:
   Executor(Backend& backend, Lanes& lanes, Pool& pool);
 
-  /// Empties `work`, or leaves in it what must wait for the compiles or movers that it returns.
-  /// Movers are for Ops that have their claims.
+  /// Empties `work`, or leaves in it what must wait for the tasks that it returns: compiles, movers, or holders of
+  /// memory. Movers are for Ops that have their claims.
   std::vector<Task*> run(Work& work, bool may_move);
 
   Statistics statistics() const;
@@ -24,7 +24,7 @@ class Executor {
  private:
   std::vector<Task*> run_unmarked(Work& work, bool may_move);
   std::vector<Task*> run_with_movers(Work& work, CachedPlan& cached);
-  void end_launching(Work& work, const CachedPlan& cached, const std::optional<Launcher::Stop>& stop);
+  std::vector<Task*> end_launching(Work& work, const CachedPlan& cached, const std::optional<Launcher::Stop>& stop);
   CachedPlan& choose_plan(const Work& work);
   std::vector<Task*> missing_kernels(CachedPlan& cached);
   Work recover(const Work& work, const CachedPlan& cached, const Launcher::Stop& stop);

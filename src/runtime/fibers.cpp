@@ -77,6 +77,7 @@ struct FiberThread {
 
   /// Returns false if it gave up for want of news.
   bool poll_until(const FiberHooks& hooks, const std::function<bool()>& over) {
+    const Polling polls;
     bool watching = false;
     for (Deadline news = Deadline::clock::now(); Deadline::clock::now() - news < (watching ? poll_time : spin_time);) {
       const bool all_told = !delivering();

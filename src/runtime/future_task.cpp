@@ -26,7 +26,7 @@ void FutureTask::end(std::shared_ptr<void> value, const FailurePtr& failure) {
 void ReadyTask::begin() {
   if (const FailurePtr failure = acquire()) return end(nullptr, failure);
   finish();  // It has its points, so later writes need not wait for it.
-  watch_devices([self = keep(this)](const FailurePtr& fault) { self->end(nullptr, fault); });
+  watch_devices([this](const FailurePtr& fault) { end(nullptr, fault); });
 }
 
 void GateTask::open_with(const std::shared_ptr<FutureState>& key) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/activity.hpp"
 #include "runtime/engine.hpp"
 #include "runtime/watch.hpp"
 
@@ -40,25 +41,30 @@ void HostTask::acquire(Claim& claim) {
   if (const Block* block = buffer.block()) claim.uses = claim.mode == Mode::read ? block->writes : all_uses(*block);
 }
 
-FailurePtr HostTask::acquire() {
+FailurePtr HostTask::acquire() try {
   FailurePtr failure;
   for (Claim& claim : claims_) {
     Engine& engine = claim.buffer->engine;
     const auto take = [&] {
-      ++engine.pool(Space::device).clock;
       failure = engine.lanes().fault();
       if (!failure && claim.mode != Mode::overwrite && claim.heeds_marks())
         failure = claim.buffer->failure_in(claim.region);
-      try {
-        if (!failure) acquire(claim);
-      } catch (const Error&) {
-        failure = report_failure(with_origin(std::current_exception(), origin_), origin_);
-      }
+      if (!failure) acquire(claim);
     };
-    claim.where == Where::block ? engine.with_buffer_at_rest(*claim.buffer, take) : engine.with_issue_lock(take);
-    if (failure) break;
+    const bool may_bind = claim.where == Where::block || claim.where == Where::anywhere;
+    may_bind ? engine.with_buffer_at_rest(*claim.buffer, take) : engine.with_issue_lock(take);
+    if (failure) return failure;
   }
-  return failure;
+  // Only now, or two tasks that each lack memory could wait for each other.
+  for (const Claim& claim : claims_) {
+    Engine& engine = claim.buffer->engine;
+    if (!claim.pinned || claim.buffer->device_bytes() == 0) continue;
+    engine.with_issue_lock([&] { engine.add_holder(shared_from_this()); });
+    holds_memory_ = true;
+  }
+  return nullptr;
+} catch (const Error&) {
+  return report_failure(with_origin(std::current_exception(), origin_), origin_);
 }
 
 FailurePtr HostTask::wait_for_devices() try {
@@ -75,13 +81,20 @@ FailurePtr HostTask::wait_for_devices() try {
   return report_failure(with_origin(std::current_exception(), origin_), origin_);
 }
 
-void HostTask::watch_devices(std::function<void(FailurePtr)> then, std::size_t first_claim) {
-  const auto ended = [](const Claim& claim) { return claim.buffer->engine.lanes().all_known(claim.uses); };
-  while (first_claim < claims_.size() && ended(claims_[first_claim])) ++first_claim;
-  if (first_claim == claims_.size()) return then(wait_for_devices());
-  const Claim& claim = claims_[first_claim];
-  watch(claim.buffer->engine.lanes(), claim.uses,
-        [this, then = std::move(then), first_claim] { watch_devices(then, first_claim + 1); });
+void HostTask::watch_devices(std::function<void(const FailurePtr&)> then) {
+  watching_.emplace(Watching{shared_from_this(), std::move(then)});
+  watch_next_point();
+}
+
+void HostTask::watch_next_point() {
+  for (std::size_t& at = watching_->claim; at < claims_.size(); ++at) {
+    Lanes& lanes = claims_[at].buffer->engine.lanes();
+    const auto* next = std::ranges::find_if(claims_[at].uses, [&](Point point) { return !lanes.known(point); });
+    if (next != claims_[at].uses.end()) return watch(lanes, *next, [this] { watch_next_point(); });
+  }
+  const Watching ended = std::move(*watching_);
+  watching_.reset();
+  ended.then(wait_for_devices());
 }
 
 void HostTask::release(const FailurePtr& failure) {
@@ -95,6 +108,7 @@ void HostTask::release(const FailurePtr& failure) {
   }
   claims_.clear();
   finish();
+  if (holds_memory_) wake_waiters();
 }
 
 }  // namespace rill::detail

@@ -2,8 +2,10 @@
 
 #include <boost/container/small_vector.hpp>
 #include <functional>
+#include <optional>
 #include <span>
 
+#include "runtime/activity.hpp"
 #include "runtime/buffer.hpp"
 
 namespace rill::detail {
@@ -51,15 +53,26 @@ class HostTask : public Task {
   FailurePtr acquire();
   /// Each gives the fault of a device that was lost, or null.
   FailurePtr wait_for_devices();
-  void watch_devices(std::function<void(FailurePtr)> then, std::size_t first_claim = 0);
+  /// The task keeps itself alive until the call of `then`.
+  void watch_devices(std::function<void(const FailurePtr&)> then);
   /// One of its devices is lost. If it has not started, whoever waits for it should hear of that now.
   virtual void abandon(const FailurePtr& /*fault*/) {}
   /// Marks what it writes if it failed, and finishes.
   void release(const FailurePtr& failure);
 
  private:
-  void acquire(Claim& claim);
+  struct Watching {
+    std::shared_ptr<Task> self;
+    std::function<void(const FailurePtr&)> then;
+    std::size_t claim = 0;
+    Busy busy;
+  };
 
+  void acquire(Claim& claim);
+  void watch_next_point();
+
+  std::optional<Watching> watching_;
+  bool holds_memory_ = false;
   Origin origin_;
   boost::container::small_vector<Claim, 1> claims_;
 };

@@ -43,6 +43,11 @@ Point Lanes::replay(int lane, Executable& graph, const Bytes& arguments) {
   return opened(lane);
 }
 
+Point Lanes::write(int lane, void* to, std::span<const std::byte> bytes) {
+  backend_.write(lane, to, bytes);
+  return opened(lane);
+}
+
 void Lanes::add_wait(int lane, Point point) {
   awaited_[lane][point.lane] = point.count;
   if (known(point)) return;

@@ -22,6 +22,8 @@ class Lanes {
   /// Each returns the lane's next point, which comes after the command.
   Point run(int lane, const Command& command, const std::byte* arguments);
   Point replay(int lane, Executable& graph, const Bytes& arguments);
+  Point write(int lane, void* to, std::span<const std::byte> bytes);
+
   void wait(int lane, Point point) {
     if (point.lane != lane && awaited_[lane][point.lane] < point.count) add_wait(lane, point);
   }

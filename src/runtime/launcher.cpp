@@ -13,12 +13,14 @@ Command command_of(const CachedPlan& cached, const Launch& launch) {
   return {code, launch.first_byte, launch.size_bytes, priority_of(launch.lane)};
 }
 
-/// A graph ends as a whole. That would tie together what should end apart, to save only a few launches.
-bool needs_own_lanes(const Plan& plan) {
+bool is_better_unbaked(const Plan& plan, std::uint64_t size_bytes) {
   constexpr std::size_t few_launches = 32;
   const auto& launches = plan.launches;
   // That covers a heavy transfer, which comes in a batch of its own.
   if (launches.size() == 1) return true;
+  // Long kernels hide the cost of their launches, but not the gap between two graphs.
+  if (launches.size() <= 4 && launches[0].heavy && size_bytes >= 64 << 20) return true;
+  // A graph ends as a whole, which would tie together streams that should end apart.
   return launches.size() < few_launches && std::ranges::any_of(launches, &Launch::heavy) &&
          std::ranges::any_of(launches, [](const Launch& launch) { return launch.lane >= named_lanes[0]; }) &&
          std::ranges::any_of(launches, [&](const Launch& launch) { return launch.lane != launches[0].lane; });
@@ -51,7 +53,7 @@ std::optional<Launcher::Stop> Launcher::launch(const Work& work, CachedPlan& cac
   // A graph needs all its new buffers at once; launches take them in turn.
   const bool fits =
       fresh_bytes <= std::min<std::uint64_t>(pool_.limit_bytes() / 8, 256 << 20) && all_bytes <= pool_.limit_bytes();
-  const bool as_graph = bakes_ && count == plan.launches.size() && fits && !needs_own_lanes(plan);
+  const bool as_graph = bakes_ && count == plan.launches.size() && fits && !is_better_unbaked(plan, all_bytes);
 
   std::optional<Stop> stop;
   BakedGraphs::Instance* instance = as_graph ? cached.graphs.choose(key) : nullptr;

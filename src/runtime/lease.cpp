@@ -23,7 +23,7 @@ class Lease final : public HostTask {
  public:
   Lease(Buffer& buffer, const Footprint& footprint, std::function<void()> give_back, const Origin& origin)
       : HostTask(origin), engine_(buffer.engine), footprint_(footprint), give_back_(std::move(give_back)) {
-    add_claim(buffer, {}, Mode::overwrite, Where::nowhere);
+    add_claim(buffer, {}, Mode::overwrite, Where::unmarked);
   }
 
   /// Enters it among the leases, and makes `first_use` follow those that are ending. Throws if one is in the way.
@@ -43,6 +43,7 @@ class Lease final : public HostTask {
   /// The caller may hold the window's mutex, so a worker posts the task.
   void end() {
     constexpr std::int64_t weight = 16;
+    if (finished()) return;
     ticket_.emplace(weight);
     ending_ = true;
     Workers::concurrent().post([lease = self()] {
@@ -52,6 +53,15 @@ class Lease final : public HostTask {
       }
       lease->engine_.flush();
     });
+  }
+
+  void cancel() {
+    {
+      const std::lock_guard lock(all().mutex);
+      all().leases.erase(place_);
+    }
+    release(nullptr);
+    start_ready_tasks();
   }
 
  private:
@@ -77,12 +87,7 @@ class Lease final : public HostTask {
   }
 
   void give_back() {
-    {
-      const std::lock_guard lock(all().mutex);
-      all().leases.erase(place_);
-    }
-    release(nullptr);
-    start_ready_tasks();
+    cancel();
     try {
       const HostFunctionScope scope(ticket_->number());
       std::exchange(give_back_, nullptr)();
@@ -113,5 +118,7 @@ std::shared_ptr<void> take_lease(Buffer& buffer, const Footprint& footprint, std
   start_ready_tasks();
   return {lease.get(), [lease](void*) { lease->end(); }};
 }
+
+void cancel_lease(std::shared_ptr<void> lease) { static_cast<Lease*>(lease.get())->cancel(); }
 
 }  // namespace rill::detail

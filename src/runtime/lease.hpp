@@ -25,4 +25,7 @@ struct Footprint {
 std::shared_ptr<void> take_lease(Buffer& buffer, const Footprint& footprint, std::function<void()> give_back,
                                  const Origin& origin);
 
+/// Ends a lease now, with no call of its `give_back`, for a holder who knows that the Ops on the buffer have ended.
+void cancel_lease(std::shared_ptr<void> lease);
+
 }  // namespace rill::detail

@@ -70,6 +70,7 @@ class Mover final : public Task {
       if (need.buffer->away()) need.buffer->mover = self;
     }
     engine_.lanes().mark_all();
+    engine_.add_holder(self);
     Workers::concurrent().post([self] { self->run(); });
     return this;
   }
@@ -136,6 +137,10 @@ void choose_streams(std::vector<Need>& needs, const Tiling& tiling, const Work& 
     Need& need = *std::ranges::find(needs, &work.buffer_of(operand.access), &Need::buffer);
     // A tail reads from memory what the launch has just written.
     need.streamable &= operand.is_in_order() && !(has_tail && need.written);
+    // The smallest tile can be large: a result's indices stay together, and may lie far apart.
+    const auto least_bytes =
+        static_cast<std::uint64_t>(tiling.scratch_bytes(operand, {0, std::min(tiling.granule, tiling.units)}));
+    need.streamable &= !all_fits || least_bytes * tiling.operands.size() <= TileRun::scratch_limit_bytes(engine) / 2;
     // One that fits comes to the device once streaming it has cost as much.
     need.streamable &= !all_fits || need.buffer->streamed_bytes < need.buffer->size_bytes() + 2 * cost_of_a_run_bytes;
     need.buffer->streamed_bytes += element_count(operand.region) * operand.element_bytes / 2 + cost_of_a_run_bytes;
@@ -185,8 +190,7 @@ StartedMover start_mover(const Work& work, const CachedPlan& cached, const Launc
   std::vector<Need> needs = needs_of(work, cached.plan, launch);
   for (const Need& need : needs) need.buffer->touch();
   const bool has_code = launch.kernel != Launch::no_kernel && cached.kernels[launch.kernel]->code;
-  auto tiling =
-      has_code ? tiling_of(cached.plan, launch, work.batch, engine.backend().traits().vector_bytes > 0) : std::nullopt;
+  auto tiling = has_code ? tiling_of(cached.plan, launch, work.batch) : std::nullopt;
   if (tiling) choose_streams(needs, *tiling, work, cached.plan.kernels[launch.kernel].form.tail_steps > 0);
 
   const auto mover = std::make_shared<Mover>(work, cached.plan, launch);

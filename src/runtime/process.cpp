@@ -41,7 +41,7 @@ void for_each_engine(Action action) {
     // Announced before the last look, so that whatever that misses wakes it.
     const bool last_look = ++quiet >= ticks_before_sleep;
     if (last_look) background_asleep = true;
-    bool active = poll_watches();
+    bool active = poll_watches_if_neglected();
     active = supervise_continuations() || active;
     for_each_engine([&](Engine& engine) { active = engine.tick() || active; });
     if (active) background_asleep = false;

@@ -11,6 +11,10 @@
 #include "runtime/engine.hpp"
 #include "runtime/workers.hpp"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 namespace rill::detail {
 namespace {
 
@@ -65,13 +69,31 @@ void on_copy_threads(int threads, const std::function<void(int)>& work) {
   if (crew->error) std::rethrow_exception(crew->error);
 }
 
+void copy_part(void* to, const void* from, std::size_t size_bytes, [[maybe_unused]] std::uint64_t whole_bytes) {
+  auto* target = static_cast<std::byte*>(to);
+  const auto* source = static_cast<const std::byte*>(from);
+  std::size_t at = 0;
+#ifdef __SSE2__
+  if (whole_bytes >= 32 << 20 && size_bytes >= 4096) {
+    at = -reinterpret_cast<std::uintptr_t>(to) % 64;
+    std::memcpy(target, source, at);
+    for (; at + sizeof(__m128i) <= size_bytes; at += sizeof(__m128i)) {
+      _mm_stream_si128(reinterpret_cast<__m128i*>(target + at),
+                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(source + at)));
+    }
+    _mm_sfence();
+  }
+#endif
+  std::memcpy(target + at, source + at, size_bytes - at);
+}
+
 void copy_in_parallel(void* to, const void* from, std::size_t size_bytes) {
   constexpr std::size_t piece_bytes = 2 << 20;
   std::atomic<std::size_t> next{0};
   on_copy_threads(copy_threads_for(size_bytes / 8), [&](int) {
     for (std::size_t at = 0; (at = next.fetch_add(piece_bytes)) < size_bytes;) {
-      std::memcpy(static_cast<std::byte*>(to) + at, static_cast<const std::byte*>(from) + at,
-                  std::min(piece_bytes, size_bytes - at));
+      copy_part(static_cast<std::byte*>(to) + at, static_cast<const std::byte*>(from) + at,
+                std::min(piece_bytes, size_bytes - at), size_bytes);
     }
   });
 }
@@ -162,7 +184,7 @@ void HostTransfer::run(std::byte* device) {
   };
   const auto finish = [&](Pipeline::Slot& slot, std::int64_t piece) {
     if (staged_ && direction_ == down)
-      std::memcpy(host_ + piece * piece_bytes_, slot.pinned->address, size_of(piece * piece_bytes_));
+      copy_part(host_ + piece * piece_bytes_, slot.pinned->address, size_of(piece * piece_bytes_), size_bytes_);
   };
   pipeline_.run(start, finish);
 }

@@ -24,20 +24,29 @@ class TileRun {
     Tiling::Operand operand;
     std::shared_ptr<void> host;
     bool staged;
-    std::int64_t place = 0;  ///< In a slot's memory.
   };
 
+  /// One operand's part of one tile.
+  struct Piece {
+    const Streamed& streamed;
+    Tiling::Stretch tile;
+    std::int64_t shift;  ///< From an offset in the buffer to one in a slot's memory, in bytes.
+  };
+
+  template <class Take>
+  void for_each_piece(Tiling::Stretch tile, Take take) const;
   void start(Pipeline::Slot& slot, Tiling::Stretch tile) const;
   /// Between the operand's home and the slot's pinned memory.
-  void stage(const Streamed& streamed, Pipeline::Slot& slot, Tiling::Stretch tile, bool back) const;
+  void stage(const Piece& piece, Pipeline::Slot& slot, bool back) const;
   /// Between the slot's scratch memory, and its pinned memory or a pinned home.
-  void transfer(const Streamed& streamed, Pipeline::Slot& slot, Tiling::Stretch tile, bool back) const;
+  void transfer(const Piece& piece, Pipeline::Slot& slot, bool back) const;
 
   const Tiling tiling_;
   const Code& code_;
   Bytes arguments_;
   std::vector<Streamed> streamed_;
-  std::int64_t tile_units_ = 0;
+  std::vector<Tiling::Stretch> tiles_;
+  std::uint64_t total_bytes_ = 0;
   std::optional<Pipeline> pipeline_;
 };
 

@@ -18,7 +18,9 @@ struct Watch {
 };
 
 std::atomic<std::size_t> watch_count{0};
-std::atomic<int> deliveries{0};
+std::atomic<bool> in_delivery{false};
+std::atomic<int> pollers{0};
+std::atomic<bool> polled{false};
 
 struct Watches {
   std::mutex mutex;  ///< Guards the queues, none of which is empty.
@@ -41,20 +43,33 @@ void watch(WatchSource source, std::uint64_t order, std::function<bool()> passed
   wake_background();
 }
 
-void watch(Lanes& lanes, const Points& points, std::function<void()> reached) {
-  const auto* next = std::ranges::find_if(points, [&](Point point) { return !lanes.known(point); });
-  if (next == points.end()) return reached();
-  watch(
-      {&lanes, next->lane}, next->count, [&lanes, point = *next] { return lanes.reached(point); },
-      [&lanes, points, reached = std::move(reached), busy = Busy()]() mutable {
-        watch(lanes, points, std::move(reached));
-      });
+void watch(Lanes& lanes, Point point, std::function<void()> reached) {
+  // As one word, so that the function needs no allocation.
+  const auto passed = [&lanes, word = point.count * max_lanes + point.lane] {
+    return lanes.reached(Point{static_cast<int>(word % max_lanes), word / max_lanes});
+  };
+  watch({&lanes, point.lane}, point.count, passed, std::move(reached));
+}
+
+Polling::Polling() noexcept { ++pollers; }
+Polling::~Polling() { --pollers; }
+
+bool poll_watches_if_neglected() {
+  // A fiber or a continuation may run for long between two polls of its thread.
+  constexpr int patience_ticks = 10;
+  static int ticks_neglected = 0;
+  if (polled.exchange(false) || watch_count == 0) ticks_neglected = 0;
+  if (pollers > 0 && ++ticks_neglected <= patience_ticks) return watch_count > 0;
+  const bool any_left = poll_watches();
+  polled = false;
+  return any_left;
 }
 
 bool poll_watches() {
   if (watch_count == 0) return false;
   boost::container::small_vector<Watch, 1> passed;
-  if (const std::unique_lock lock(watches().mutex, std::try_to_lock); lock) {
+  if (const std::unique_lock lock(watches().mutex, std::try_to_lock); lock && !in_delivery) {
+    polled.store(true, std::memory_order_relaxed);
     for (auto at = watches().queues.begin(); at != watches().queues.end();) {
       auto& queue = at->second;
       for (; !queue.empty() && queue.begin()->second.passed(); --watch_count) {
@@ -62,23 +77,25 @@ bool poll_watches() {
       }
       at = queue.empty() ? watches().queues.erase(at) : std::next(at);
     }
+    in_delivery = !passed.empty();
   }
   if (passed.empty()) return true;
-  ++deliveries;
   for (const Watch& next : passed) next.then();
-  --deliveries;
+  in_delivery = false;
   start_ready_tasks();
   return watch_count > 0;
 }
 
-bool delivering() noexcept { return deliveries > 0; }
+bool delivering() noexcept { return in_delivery; }
 
 void wait_for_points(Lanes& lanes, const Points& points) {
   if (fiber_hooks() == nullptr) return lanes.synchronize(points);
-  if (lanes.reached(points)) return;
-  const auto reached = std::make_shared<FutureState>();
-  watch(lanes, points, [reached] { reached->complete(nullptr, nullptr); });
-  wait_as_fiber([&] { return reached->done(); }, Deadline::max(), reached.get());
+  for (const Point point : points) {
+    if (lanes.reached(point)) continue;
+    const auto reached = std::make_shared<FutureState>();
+    watch(lanes, point, [reached] { reached->complete(nullptr, nullptr); });
+    wait_as_fiber([&] { return reached->done(); }, Deadline::max(), reached.get());
+  }
 }
 
 }  // namespace rill::detail

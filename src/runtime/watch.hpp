@@ -18,11 +18,22 @@ struct WatchSource {
 /// Calls `then`, with no lock held, after `passed` has said yes. Watches of equal order keep that of their calls.
 void watch(WatchSource source, std::uint64_t order, std::function<bool()> passed, std::function<void()> then);
 
-/// The same for points. The call may come at once.
-void watch(Lanes& lanes, const Points& points, std::function<void()> reached);
+void watch(Lanes& lanes, Point point, std::function<void()> reached);
 
 /// Returns whether any watch is left.
 bool poll_watches();
+/// For the background thread. It leaves the watches to a thread that is polling, which then tells its own waiters, in
+/// their order.
+bool poll_watches_if_neglected();
+
+/// Exists while its thread polls again and again.
+class Polling {
+ public:
+  Polling() noexcept;
+  Polling(const Polling&) = delete;
+  Polling& operator=(const Polling&) = delete;
+  ~Polling();
+};
 
 /// Whether some thread is in the middle of telling waiters. One that was told should wait for the rest before it starts
 /// its next work, or their batch would come apart differently in each round.

@@ -42,6 +42,7 @@ class Window {
   /// work of many waiters goes out together.
   void post_behind(std::shared_ptr<HostTask> task);
   void close();
+  bool empty() const noexcept { return closed_.empty() && open_->empty(); }
   bool has_closed() const noexcept { return !closed_.empty(); }
   /// The oldest closed item, if there is one. `spent` is an empty Work, or null, whose memory can serve again.
   Item pop(std::unique_ptr<Work> spent);

@@ -24,7 +24,7 @@ Workers& Workers::libraries() {
   return *workers;
 }
 
-int Workers::most_copy_threads() { return std::min(usable_cpus(), 12); }
+int Workers::most_copy_threads() { return std::min(usable_cpus(), 14); }
 
 Workers& Workers::copiers() {
   static auto* const workers = new Workers(std::max(most_copy_threads() - 1, 1));

@@ -171,6 +171,14 @@ class CudaBackend final : public Backend {
     return make_channel(context());
   }
 
+  void write(int lane, void* to, std::span<const std::byte> bytes) override {
+    // From ordinary memory, the driver puts the bytes in the stream itself. Pinned memory it would read later.
+    const std::vector<std::byte> ordinary(bytes.begin(), bytes.end());
+    const Transfer transfer{bytes.size(), reinterpret_cast<std::uintptr_t>(to),
+                            reinterpret_cast<std::uintptr_t>(ordinary.data())};
+    run(lane, {}, reinterpret_cast<const std::byte*>(&transfer));
+  }
+
   bool is_pinned(const void* address) override {
     const CurrentContext current(context());
     // Unlike the call for one attribute, this does not fail on ordinary memory.

@@ -207,6 +207,12 @@ class SimBackend::LateChannel final : public Channel {
 
 std::unique_ptr<Channel> SimBackend::open_channel() { return std::make_unique<LateChannel>(*this); }
 
+void SimBackend::write(int lane, void* to, std::span<const std::byte> bytes) {
+  const std::lock_guard lock(mutex_);
+  lanes_[lane].items.push_back(
+      {{}, [to, taken = std::vector(bytes.begin(), bytes.end())] { std::memcpy(to, taken.data(), taken.size()); }});
+}
+
 bool SimBackend::is_pinned(const void* /*address*/) {
   const std::lock_guard lock(mutex_);
   return random_() % 2 == 0;

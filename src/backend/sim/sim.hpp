@@ -50,6 +50,7 @@ class SimBackend final : public HostBackend<SimCode> {
   void hold_stream(ForeignStream stream, Point point) override;
   ForeignStream make_stream(Priority priority) override;
   std::unique_ptr<Channel> open_channel() override;
+  void write(int lane, void* to, std::span<const std::byte> bytes) override;
   /// All memory serves, so the answer is random, to try both ways.
   bool is_pinned(const void* address) override;
   bool reaches(Backend& other) override { return dynamic_cast<SimBackend*>(&other) != nullptr; }

@@ -86,10 +86,10 @@ RILL_INLINE void wait_for_earlier_kernels() {
 #endif
 }
 
-/// Counted from the start of all the work, of which this launch may be a tile.
-template <class Kernel, int WorkPerBlock>
-RILL_INLINE Int block_number(const char* arguments) {
-  return blockIdx.x + (Kernel::is_map ? static_cast<Int>(argument<std::uint64_t>(arguments + 8) / WorkPerBlock) : 0);
+/// Not 0 if the launch is a tile.
+template <class Kernel>
+RILL_INLINE Int first_work(const char* arguments) {
+  return Kernel::is_map ? static_cast<Int>(argument<std::int64_t>(arguments + 8)) : 0;
 }
 
 /// The grid may be larger than the work needs.
@@ -98,7 +98,7 @@ RILL_INLINE void each_index(const char* arguments) {
   constexpr int width = Kernel::width;
   const auto count = static_cast<Int>(argument<std::int64_t>(arguments));
   const Int step = Kernel::packed ? 1 : Kernel::block_size;
-  const Int first = block_number<Kernel, Kernel::block_size * width>(arguments) * (Kernel::block_size * width) +
+  const Int first = first_work<Kernel>(arguments) + Int{blockIdx.x} * (Kernel::block_size * width) +
                     threadIdx.x * (Kernel::packed ? width : 1);
   if (first + (width - 1) * step < count) {
     Kernel::apply(arguments, Run<width, Kernel::packed>{first, step});

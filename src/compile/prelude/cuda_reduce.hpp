@@ -89,10 +89,14 @@ RILL_INLINE void reduce_rows(const char* arguments) {
   const auto walk = argument<ReductionWalk>(arguments + Kernel::walk_offset);
   const int shift = walk.team_shift;
   const int member = threadIdx.x & ((1 << shift) - 1);
+  const auto result_of = [&](int offset) {
+    return static_cast<Int>(argument<std::int64_t>(arguments + offset) >> shift);
+  };
   const Int result =
-      block_number<Kernel, Kernel::block_size>(arguments) * (Kernel::block_size >> shift) + (threadIdx.x >> shift);
+      (Kernel::is_map ? result_of(8) : 0) + Int{blockIdx.x} * (Kernel::block_size >> shift) + (threadIdx.x >> shift);
+  const bool wanted = result < result_of(0);
   T total = Reducer::identity();
-  if (result < walk.result_count) {
+  if (wanted) {
     const Int first = walk.first_index(result, walk.chunk);
     const Int end = std::min<Int>(first + walk.chunk, walk.slab_end(result));
     const int steps = (static_cast<int>(end - first) / width + (1 << shift) - 1 - member) >> shift;
@@ -109,7 +113,7 @@ RILL_INLINE void reduce_rows(const char* arguments) {
     }
   }
   total = team_total<Reducer, Kernel::block_size>(total, 1 << shift);
-  if (member == 0 && result < walk.result_count) static_cast<T*>(walk.results)[result] = total;
+  if (member == 0 && wanted) static_cast<T*>(walk.results)[result] = total;
   if constexpr (Kernel::has_tail) {
     __syncthreads();
     if (member == 0 && result == 0) Kernel::tail(arguments, Run<1, false>{0, 0});
