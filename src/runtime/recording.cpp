@@ -99,7 +99,8 @@ class Recording::Launching {
     if (!recorder_ || &recorder_->engine() != &engine || stream != recorder_stream_ || recorder_->due() ||
         sequential_) {
       commit();
-      recorder_.emplace(engine, origin_, Scope{recorder_stream_ = stream});
+      recorder_stream_ = stream;
+      recorder_ = std::make_unique<Recorder>(engine, origin_, Scope{stream});
     }
     return *recorder_;
   }
@@ -140,7 +141,7 @@ class Recording::Launching {
   StreamState* const stream_;
   const bool sequential_ = settings().sequential;
   std::vector<State> states_;  ///< By held storage.
-  std::optional<Recorder> recorder_;
+  std::unique_ptr<Recorder> recorder_;
   StreamState* recorder_stream_ = nullptr;
   std::vector<Touch> touches_;
   FutureStates futures_;
