@@ -47,7 +47,8 @@ class DeviceLoan {
 
     task->wait_for_turn(!engine.backend().traits().foreign_streams);
     const HostTask::Claim claim = task->claim(0);
-    if ((pinned_ = claim.pinned)) ++storage_->device->pins;
+    pinned_ = claim.pinned;
+    if (pinned_) ++storage_->device->pins;
     task->release(nullptr);
     start_ready_tasks();
     task->check();

@@ -89,7 +89,9 @@ Settings parse_settings(const std::function<const char*(const char*)>& lookup) {
   for (const auto& [name, bytes] : {std::pair("RILL_MEMORY_LIMIT", &result.memory_limit_bytes),
                                     std::pair("RILL_PINNED_LIMIT", &result.pinned_limit_bytes)}) {
     const auto limit = get(name);
-    if (!limit.empty() && !(*bytes = parse_bytes(limit))) {
+    if (limit.empty()) continue;
+    *bytes = parse_bytes(limit);
+    if (!*bytes) {
       refuse(name, limit, "a positive whole number of bytes, with K, M, G or T if wanted: 64M, 2G");
     }
   }

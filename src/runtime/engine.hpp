@@ -74,7 +74,8 @@ class Engine {
   void with_buffer_at_rest(Buffer& buffer, Bind bind) {
     for (std::shared_ptr<Task> busy;; wait_for_task(*busy)) {
       const std::lock_guard lock(issue_mutex_);
-      if ((busy = buffer.mover) && !busy->finished()) continue;
+      busy = buffer.mover;
+      if (busy && !busy->finished()) continue;
       try {
         ++device_pool_.clock;
         return bind();

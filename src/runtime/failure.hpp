@@ -14,6 +14,7 @@ class FutureState;
 /// Something that went wrong after its call had returned. Marks on arrays and futures share it.
 class Failure {
  public:
+  // NOLINTNEXTLINE(bugprone-throw-keyword-missing): raise() throws it.
   Failure(std::exception_ptr error, const Origin& origin) : error_(std::move(error)), origin_(origin) {}
 
   /// Throws it, which counts as reading it.

@@ -198,14 +198,13 @@ StartedMover start_mover(const Work& work, const CachedPlan& cached, const Launc
   bool streams = false;
   for (const Need& need : needs) {
     Buffer& buffer = *need.buffer;
-    if (!buffer.away()) {
-      buffer.bind(false);
-    } else if (tiling && need.streamable) {
+    const bool away = buffer.away();
+    if (away && tiling && need.streamable) {
       streams = true;
-    } else if (need.overwritten) {
+    } else if (away && need.overwritten) {
       buffer.place(engine.pool(Space::device).acquire(buffer.size_bytes()), false);
       buffer.bind(true);
-    } else if (std::exchange(buffer.fetch_failed, false)) {
+    } else if (!away || std::exchange(buffer.fetch_failed, false)) {
       buffer.bind(false);
     } else {
       mover->fetch(buffer);

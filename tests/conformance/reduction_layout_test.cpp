@@ -103,8 +103,8 @@ std::vector<Family> families() {
 
 #undef REDUCTION
 
-Results on_host(const Reduction& reduction, const Ints& values, const Shape& shape, Axis axis) {
-  if (!axis) return {reduction.on_host({values.data(), shape.size(), 1})};
+Results reduced_on_host(const Reduction& reduction, const Ints& values, const Shape& shape, Axis axis) {
+  if (!axis) return {reduction.reduced_on_host({values.data(), shape.size(), 1})};
   Results all;
   int64_t inner = 1;
   for (int other = 0; other < shape.rank(); ++other) {
@@ -113,7 +113,7 @@ Results on_host(const Reduction& reduction, const Ints& values, const Shape& sha
   }
   const int64_t length = shape[*axis];
   for (int64_t plane = 0; plane < shape.size(); plane += length * inner) {
-    for (int64_t i = 0; i < inner; ++i) all.push_back(reduction.on_host({&values[plane + i], length, inner}));
+    for (int64_t i = 0; i < inner; ++i) all.push_back(reduction.reduced_on_host({&values[plane + i], length, inner}));
   }
   return all;
 }
@@ -131,7 +131,7 @@ void check_along(Axis axis, Device device, const Shape& stored, Window window = 
     storage.copy_from(tabulate<int>(stored.size(), [&](int64_t i) { return family.value(scramble(i), length); }));
     const Ints values = operand.to_vector();
     for (const Reduction& reduction : family.reductions) {
-      EXPECT_TRUE(agree(reduction.on_device(operand, axis), on_host(reduction, values, operand.shape(), axis)))
+      EXPECT_TRUE(agree(reduction.on_device(operand, axis), reduced_on_host(reduction, values, operand.shape(), axis)))
           << reduction.name << " of " << operand.shape() << " along axis " << axis.value_or(-1);
     }
   }
