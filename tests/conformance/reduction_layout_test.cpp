@@ -104,7 +104,7 @@ std::vector<Family> families() {
 #undef REDUCTION
 
 Results reduced_on_host(const Reduction& reduction, const Ints& values, const Shape& shape, Axis axis) {
-  if (!axis) return {reduction.reduced_on_host({values.data(), shape.size(), 1})};
+  if (!axis) return {reduction.on_host({values.data(), shape.size(), 1})};
   Results all;
   int64_t inner = 1;
   for (int other = 0; other < shape.rank(); ++other) {
@@ -113,7 +113,7 @@ Results reduced_on_host(const Reduction& reduction, const Ints& values, const Sh
   }
   const int64_t length = shape[*axis];
   for (int64_t plane = 0; plane < shape.size(); plane += length * inner) {
-    for (int64_t i = 0; i < inner; ++i) all.push_back(reduction.reduced_on_host({&values[plane + i], length, inner}));
+    for (int64_t i = 0; i < inner; ++i) all.push_back(reduction.on_host({&values[plane + i], length, inner}));
   }
   return all;
 }
