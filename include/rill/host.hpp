@@ -50,8 +50,8 @@ class BoundHostCall<F, R(P...)> final : public HostCall {
   using Returned = FutureFor<R>;
 
   template <class... A>
-  static std::unique_ptr<HostCall> bind(F function, bool concurrent, const char* operation, CallSite site,
-                                        A&&... arguments) {
+  static std::unique_ptr<HostCall> bind(F function, bool concurrent, [[maybe_unused]] const char* operation,
+                                        [[maybe_unused]] CallSite site, A&&... arguments) {
     static_assert(sizeof...(A) == sizeof...(P), "the call needs one argument for each of the function's parameters");
     [[maybe_unused]] int position = 0;
     (check<std::remove_cvref_t<P>>(arguments, ++position, operation, site), ...);

@@ -12,8 +12,8 @@ void free_pinned(void* address) noexcept;
 
 }  // namespace detail
 
-/// Host memory that a device copies with no staging, from its pool. It counts toward RILL_PINNED_LIMIT, beyond which
-/// allocating throws OutOfMemory.
+/// Host memory that a device copies with no staging, from its pool. It counts toward RILL_PINNED_LIMIT (on `cpu`,
+/// RILL_MEMORY_LIMIT), beyond which allocating throws OutOfMemory.
 template <class T>
 class PinnedAllocator {
  public:

@@ -58,7 +58,8 @@ detail::Overwritten<detail::ElementOf<A>> overwritten(A&& array) {
 /// Cuts arrays of one length along their first axis, and calls `queue(tile, slices...)` for each piece, on this thread.
 /// It queues work on the slices, which are on the device; the uploads, work and downloads of different tiles overlap.
 /// A `Slice<const T>` parameter has the halo too, and a `Slice<T>` is written back. It waits for earlier tiles as it
-/// goes, and throws the failure of one. Throws ShapeError if a written array overlaps the halo of another.
+/// goes, and throws the failure of one. The last may still run when it returns, and fail as any queued work does.
+/// Throws ShapeError if a written array overlaps the halo of another.
 template <class F, class... A>
 void for_each_tile(const TileOptions& options, F queue, A&&... arrays) {
   [&]<class R, class First, class... P>(std::type_identity<R(First, P...)>) {

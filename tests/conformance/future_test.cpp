@@ -207,6 +207,7 @@ TEST_P(Awaiting, ManyPendingFuturesTakeNoThreads) {
   after(gate.future(), a);
   std::vector<Future<>> futures;
   std::atomic<int> ran = 0;
+  futures.reserve(count);
   for (int k = 0; k < count; ++k)
     futures.push_back(k % 8 == 0 ? a.fetch().then([&](const Ints&) { ++ran; }) : a.ready().then([&] { ++ran; }));
   EXPECT_LE(thread_count(), threads + 1);
