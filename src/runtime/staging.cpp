@@ -11,19 +11,15 @@
 #include "runtime/engine.hpp"
 #include "runtime/workers.hpp"
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
 namespace rill::detail {
 namespace {
 
 constexpr std::size_t bytes_for_a_thread = 256 << 10;
 
-/// Small enough to stay in a core's cache, and for the threads to have several each.
+/// Large enough that the driver's cost for each is small, and small enough for the threads to have several each.
 std::size_t piece_bytes_for(Engine& engine, std::size_t size_bytes) {
   const std::size_t most =
-      std::min<std::uint64_t>(1 << 20, std::bit_floor(engine.pool(Space::host).limit_bytes() / 2 + 1));
+      std::min<std::uint64_t>(4 << 20, std::bit_floor(engine.pool(Space::host).limit_bytes() / 2 + 1));
   return std::min(std::max(std::bit_floor(size_bytes / (2 * copy_threads_for(size_bytes))), bytes_for_a_thread / 2),
                   most);
 }
@@ -69,31 +65,13 @@ void on_copy_threads(int threads, const std::function<void(int)>& work) {
   if (crew->error) std::rethrow_exception(crew->error);
 }
 
-void copy_part(void* to, const void* from, std::size_t size_bytes, [[maybe_unused]] std::uint64_t whole_bytes) {
-  auto* target = static_cast<std::byte*>(to);
-  const auto* source = static_cast<const std::byte*>(from);
-  std::size_t at = 0;
-#ifdef __SSE2__
-  if (whole_bytes >= 32 << 20 && size_bytes >= 4096) {
-    at = -reinterpret_cast<std::uintptr_t>(to) % 64;
-    std::memcpy(target, source, at);
-    for (; at + sizeof(__m128i) <= size_bytes; at += sizeof(__m128i)) {
-      _mm_stream_si128(reinterpret_cast<__m128i*>(target + at),
-                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(source + at)));
-    }
-    _mm_sfence();
-  }
-#endif
-  std::memcpy(target + at, source + at, size_bytes - at);
-}
-
 void copy_in_parallel(void* to, const void* from, std::size_t size_bytes) {
   constexpr std::size_t piece_bytes = 2 << 20;
   std::atomic<std::size_t> next{0};
   on_copy_threads(copy_threads_for(size_bytes / 8), [&](int) {
     for (std::size_t at = 0; (at = next.fetch_add(piece_bytes)) < size_bytes;) {
-      copy_part(static_cast<std::byte*>(to) + at, static_cast<const std::byte*>(from) + at,
-                std::min(piece_bytes, size_bytes - at), size_bytes);
+      std::memcpy(static_cast<std::byte*>(to) + at, static_cast<const std::byte*>(from) + at,
+                  std::min(piece_bytes, size_bytes - at));
     }
   });
 }
@@ -184,7 +162,7 @@ void HostTransfer::run(std::byte* device) {
   };
   const auto finish = [&](Pipeline::Slot& slot, std::int64_t piece) {
     if (staged_ && direction_ == down)
-      copy_part(host_ + piece * piece_bytes_, slot.pinned->address, size_of(piece * piece_bytes_), size_bytes_);
+      std::memcpy(host_ + piece * piece_bytes_, slot.pinned->address, size_of(piece * piece_bytes_));
   };
   pipeline_.run(start, finish);
 }

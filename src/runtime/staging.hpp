@@ -17,8 +17,6 @@ class Engine;
 void on_copy_threads(int threads, const std::function<void(int)>& work);
 /// How many threads that many bytes are worth.
 int copy_threads_for(std::uint64_t size_bytes);
-/// Copies a part of a larger whole. If that could not stay in the cache anyway, it does not read the target first.
-void copy_part(void* to, const void* from, std::size_t size_bytes, std::uint64_t whole_bytes);
 void copy_in_parallel(void* to, const void* from, std::size_t size_bytes);
 
 /// Whether the device copies all of this host memory at the link's speed.

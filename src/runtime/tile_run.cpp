@@ -83,7 +83,7 @@ void TileRun::stage(const Piece& piece, Pipeline::Slot& slot, bool back) const {
     std::byte* home = static_cast<std::byte*>(piece.streamed.host.get()) + offset * operand.element_bytes;
     std::byte* near = slot.pinned->address + (piece.shift + offset * operand.element_bytes);
     const std::size_t size_bytes = count * operand.element_bytes;
-    back ? copy_part(home, near, size_bytes, total_bytes_) : static_cast<void>(std::memcpy(near, home, size_bytes));
+    std::memcpy(back ? home : near, back ? near : home, size_bytes);
   });
 }
 

@@ -153,6 +153,7 @@ TEST_P(BakedLoops, KeepATemporaryThatThisTimeSurvives) {
     auto temporary = full<int>({40}, ++passes, device());
     sum.fill(0);
     for (int i = 0; i < additions; ++i) add(sum, temporary);
+    add_indices(Range{40}, sum, sum, 0);  // A second launch, as in run_pass.
     return temporary;
   };
   const auto pass_and_drop = [&] {
