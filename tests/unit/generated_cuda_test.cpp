@@ -61,6 +61,9 @@ class GeneratedCuda : public testing::Test {
     }
   }
 
+  /// A fused kernel may still be compiling in the background, and will count itself here.
+  void TearDown() override { settle(); }
+
   Device gpu(int architecture = 90) {
     return Device(add_engine(
         std::make_unique<Engine>("nvrtc", "nvrtc", std::make_unique<CompilingBackend>(architecture, compiled_))));
@@ -69,6 +72,7 @@ class GeneratedCuda : public testing::Test {
   /// Throws what did not compile.
   int kernels_compiled() {
     sync();
+    settle();
     return compiled_;
   }
 

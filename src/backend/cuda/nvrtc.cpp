@@ -6,6 +6,7 @@
 #include <nvrtc.h>
 
 #include <cstdlib>
+#include <map>
 #include <rill/error.hpp>
 #include <vector>
 
@@ -169,7 +170,6 @@ Nvrtc::Built Nvrtc::build(const NativeSource& source, const std::vector<std::str
     job.headers = IncludeScan(source).without_marks();
     job.headers["rill-std"] = fmt::format("#ifndef RILL_KERNEL_SOURCE\n{}\n#endif\n", prelude::native_std);
     for (const char* name : standard_headers) job.headers.try_emplace(name, "#include <rill-std>\n");
-#include <map>
     return functions_->build(job);
   })};
   std::size_t start = 0;
