@@ -12,6 +12,9 @@ void seed(Device device, std::uint64_t value);
 /// Lets `after` allocations succeed, then fails `count` of them. A count of 0 calls that off.
 void fail_allocations(Device device, std::uint64_t count, std::uint64_t after = 0);
 
+/// Makes the device full at this many bytes, whatever its limit says, as other users of a GPU do.
+void set_capacity(Device device, std::uint64_t size_bytes);
+
 /// Lets `after` launches succeed, then refuses `count` of them. A count of 0 calls that off.
 void fail_launches(Device device, std::uint64_t count, std::uint64_t after = 0);
 

@@ -65,7 +65,7 @@ void write_from(const Handle& array, const void* from, std::size_t count, CallSi
   // The values go to new memory, so the caller waits for none of the array's uses; in pieces, so there is room.
   const Storage& storage = *Storage::of(array);
   const std::uint64_t piece_bytes =
-      std::min<std::uint64_t>(storage.engine.pool(Space::device).limit_bytes() / 8, 1 << 30);
+      std::min<std::uint64_t>(storage.engine.pool(Space::device).room_bytes() / 8, 1 << 30);
   const auto step =
       static_cast<std::int64_t>(std::max<std::uint64_t>(piece_bytes, direct_bytes) / storage.type.size_bytes + 1);
   const auto flat = array.shape.size() > step ? reshaped(array, {count}) : std::nullopt;

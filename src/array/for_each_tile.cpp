@@ -49,7 +49,7 @@ void for_each_tile(const TileOptions& options, std::span<const TiledArray> array
   const std::int64_t halo = std::min(options.halo, length);
   Engine& engine = device_of(arrays[0].array).engine();
   const auto best_bytes =
-      static_cast<std::int64_t>(std::min<std::uint64_t>(engine.pool(Space::device).limit_bytes() / 8, 128 << 20));
+      static_cast<std::int64_t>(std::min<std::uint64_t>(engine.pool(Space::device).room_bytes() / 8, 128 << 20));
   const std::int64_t rows =
       std::min(length, options.rows > 0
                            ? options.rows

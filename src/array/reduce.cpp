@@ -225,7 +225,7 @@ Handle reduce(Reducer reducer, const Operation& each, const Argument* inputs, st
   std::uint64_t size_bytes = Storage::of(partials)->device->device_bytes();
   for (const Argument& input : std::span(inputs, each.inputs.size()))
     size_bytes += Storage::of(*input.array)->device->device_bytes();
-  if (split.inner > 1 && size_bytes > engine->pool(Space::device).limit_bytes()) {
+  if (split.inner > 1 && size_bytes > engine->pool(Space::device).room_bytes()) {
     reduce_by_maps(each, first, inputs, shape, *axis, domain, partials, origin);
   } else {
     reduce_map(first_stage(each, first), shape, inputs, {domain, partials}, origin);

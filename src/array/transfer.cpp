@@ -52,7 +52,13 @@ void fill_new(Storage& storage, const void* data, const Origin& origin) {
     storage.host = engine.make_buffer(Space::host, size_bytes);
   }
   Buffer& first = storage.host ? *storage.host : *storage.device;
-  const Engine::Reserved address = engine.reserve(first, true, origin);
+  Engine::Reserved address;
+  try {
+    address = engine.reserve(first, true, origin);
+  } catch (const OutOfMemory&) {
+    if (storage.host || !engine.with_issue_lock([&] { return engine.pool(Space::device).lower_room(); })) throw;
+    return fill_new(storage, data, origin);
+  }
   if (own_memory && !storage.host) {
     transfer_now(engine, HostTransfer::up, address.get(), const_cast<void*>(data), size_bytes, false, origin);
   } else {

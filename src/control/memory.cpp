@@ -87,7 +87,9 @@ void Device::trim() const {
   detail::check_may_wait({"trim", {}});
   detail::settle();
   engine_->with_issue_lock([this] {
-    engine_->pool(detail::Space::device).trim(true);
+    detail::Pool& pool = engine_->pool(detail::Space::device);
+    pool.trim(true);
+    pool.set_limit(pool.limit_bytes());  // The device may have more room than when it was found full.
     engine_->pool(detail::Space::host).trim(true);
   });
 }

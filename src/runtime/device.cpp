@@ -35,11 +35,12 @@ class Catalogue {
   }
 
   Engine& open(const Provider& provider, int index) {
+    const int count = discovery(provider).count;
     const std::lock_guard lock(mutex_);
     Engine*& engine = engines_[{&provider, index}];
     if (engine == nullptr) {
       const std::string name = provider.kind == "cpu" ? "cpu" : fmt::format("{}:{}", provider.kind, index);
-      engine = &add_engine(std::make_unique<Engine>(name, provider.kind, provider.open(index)));
+      engine = &add_engine(std::make_unique<Engine>(name, provider.kind, provider.open(index), count));
     }
     return *engine;
   }

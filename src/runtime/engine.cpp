@@ -10,14 +10,15 @@
 
 namespace rill::detail {
 
-Engine::Engine(std::string name, std::string_view kind, std::unique_ptr<Backend> backend)
+Engine::Engine(std::string name, std::string_view kind, std::unique_ptr<Backend> backend, int of_its_kind)
     : name_(std::move(name)),
       kind_(kind),
       backend_(std::move(backend)),
       lanes_(*backend_, name_),
       device_pool_(*backend_, lanes_, Space::device,
                    std::min(backend_->info().memory_bytes, settings().memory_limit_bytes.value_or(~0ULL)), name_),
-      host_pool_(*backend_, lanes_, Space::host, settings().pinned_limit_bytes.value_or(host_memory_bytes() / 2),
+      host_pool_(*backend_, lanes_, Space::host,
+                 settings().pinned_limit_bytes.value_or(host_memory_bytes() / 2 / of_its_kind),
                  "the pinned memory of " + name_ + " (RILL_PINNED_LIMIT)"),
       executor_(*backend_, lanes_, device_pool_),
       outside_(make_token()) {

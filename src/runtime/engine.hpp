@@ -17,7 +17,8 @@ namespace rill::detail {
 /// buffers. It is never held for a compile or for user code, nor for a wait unless memory has run out.
 class Engine {
  public:
-  Engine(std::string name, std::string_view kind, std::unique_ptr<Backend> backend);
+  /// The machine's `of_its_kind` devices share the default bound on pinned memory.
+  Engine(std::string name, std::string_view kind, std::unique_ptr<Backend> backend, int of_its_kind = 1);
 
   const std::string& name() const noexcept { return name_; }
   std::string_view kind() const noexcept { return kind_; }

@@ -1,6 +1,7 @@
 #include "runtime/executor.hpp"
 
 #include "base/settings.hpp"
+#include "plan/tile.hpp"
 #include "runtime/engine.hpp"
 #include "runtime/movers.hpp"
 #include "runtime/taint.hpp"
@@ -17,6 +18,12 @@ bool is_out_of_memory(const std::exception_ptr& error) {
   } catch (...) {
     return false;
   }
+}
+
+Task& finished_task() {
+  static auto* const task = new Task;
+  task->finish();
+  return *task;
 }
 
 /// Those of that launch and the later ones.
@@ -75,8 +82,16 @@ std::vector<Task*> Executor::end_launching(Work& work, const CachedPlan& cached,
   // After a fault, the driver refuses every launch.
   if (stop) lanes_.reached(lanes_.last_marks());
   if (!stop || lanes_.fault()) return work.clear(), std::vector<Task*>();
-  std::vector<Task*> holders =
-      is_out_of_memory(stop->error) ? work.buffers.front()->engine.holders() : std::vector<Task*>();
+  std::vector<Task*> holders;
+  if (is_out_of_memory(stop->error)) {
+    Engine& engine = work.buffers.front()->engine;
+    holders = engine.holders();
+    // On a full device a map may still run in tiles. That takes a mover, and so a new turn as held work.
+    if (holders.empty() && tiling_of(cached.plan, cached.plan.launches[stop->launch], work.batch) &&
+        engine.pool(Space::device).lower_room()) {
+      holders.push_back(&finished_task());
+    }
+  }
   work = holders.empty() ? recover(work, cached, *stop) : ops_from(work, cached.plan, stop->launch);
   return holders;
 }

@@ -68,7 +68,7 @@ bool FusionPolicy::accepts(const Work& work, CachedPlan& fused) {
   const Waste waste = waste_without(fused.plan, work);
   fused.wasted_seconds += waste.traffic_bytes / bytes_per_second_;
   const bool costly =
-      fused.wasted_seconds > worth_a_wait_seconds || waste.largest_temporary_bytes > pool_.limit_bytes() / 64 ||
+      fused.wasted_seconds > worth_a_wait_seconds || waste.largest_temporary_bytes > pool_.room_bytes() / 64 ||
       std::ranges::any_of(work.buffers,
                           [](const Ref<Buffer>& buffer) { return buffer->away() && buffer->size_bytes() >= 1 << 20; });
   const auto within = [&](std::size_t most) { return requested_ + unknown.size() <= most; };

@@ -52,7 +52,7 @@ std::optional<Launcher::Stop> Launcher::launch(const Work& work, CachedPlan& cac
   }
   // A graph needs all its new buffers at once; launches take them in turn.
   const bool fits =
-      fresh_bytes <= std::min<std::uint64_t>(pool_.limit_bytes() / 8, 256 << 20) && all_bytes <= pool_.limit_bytes();
+      fresh_bytes <= std::min<std::uint64_t>(pool_.room_bytes() / 8, 256 << 20) && all_bytes <= pool_.room_bytes();
   const bool as_graph = bakes_ && count == plan.launches.size() && fits && !is_better_unbaked(plan, all_bytes);
 
   std::optional<Stop> stop;

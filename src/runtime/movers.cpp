@@ -131,8 +131,8 @@ class Mover final : public Task {
 void choose_streams(std::vector<Need>& needs, const Tiling& tiling, const Work& work, bool has_tail) {
   constexpr std::uint64_t cost_of_a_run_bytes = 1 << 20;
   Engine& engine = needs.front().buffer->engine;
-  const std::uint64_t limit_bytes = engine.pool(Space::device).limit_bytes();
-  const bool all_fits = device_bytes(needs, &Need::buffer) <= limit_bytes;
+  const std::uint64_t room_bytes = engine.pool(Space::device).room_bytes();
+  const bool all_fits = device_bytes(needs, &Need::buffer) <= room_bytes;
   for (const Tiling::Operand& operand : tiling.operands) {
     Need& need = *std::ranges::find(needs, &work.buffer_of(operand.access), &Need::buffer);
     // A tail reads from memory what the launch has just written.
@@ -153,7 +153,7 @@ void choose_streams(std::vector<Need>& needs, const Tiling& tiling, const Work& 
   }
   for (const bool bound : {false, true}) {
     for (const Need& need : needs) {
-      if (staying_bytes + TileRun::scratch_limit_bytes(engine) <= limit_bytes) return;
+      if (staying_bytes + TileRun::scratch_limit_bytes(engine) <= room_bytes) return;
       if (!need.streamable || need.buffer->away() || (need.buffer->block() != nullptr) != bound) continue;
       bound ? evict(*need.buffer) : static_cast<void>(need.buffer->to_host(true));
       staying_bytes -= need.buffer->device_bytes();
@@ -167,7 +167,7 @@ bool may_need_movers(const Work& work) {
   if (work.buffers.empty()) return false;
   Pool& pool = work.buffers.front()->engine.pool(Space::device);
   return pool.make_room && (std::ranges::any_of(work.buffers, &Buffer::away) ||
-                            device_bytes(work.buffers, &Ref<Buffer>::get) > pool.limit_bytes());
+                            device_bytes(work.buffers, &Ref<Buffer>::get) > pool.room_bytes());
 }
 
 std::vector<Task*> running_movers(const Work& work) {
@@ -181,7 +181,7 @@ std::vector<Task*> running_movers(const Work& work) {
 bool needs_a_mover(const Work& work, const Plan& plan, const Launch& launch) {
   const std::vector<Need> needs = needs_of(work, plan, launch);
   return std::ranges::any_of(needs, &Buffer::away, &Need::buffer) ||
-         device_bytes(needs, &Need::buffer) > work.buffers.front()->engine.pool(Space::device).limit_bytes();
+         device_bytes(needs, &Need::buffer) > work.buffers.front()->engine.pool(Space::device).room_bytes();
 }
 
 StartedMover start_mover(const Work& work, const CachedPlan& cached, const Launch& launch) {

@@ -103,10 +103,18 @@ Pool::Use Pool::use() {
 }
 
 void Pool::set_limit(std::uint64_t limit_bytes) {
-  limit_bytes_ = limit_bytes;
+  room_bytes_ = limit_bytes_ = limit_bytes;
   ++clock;
   if (held_bytes_ > limit_bytes) trim(true);
   while (held_bytes_ > limit_bytes && make_room && make_room(0)) trim(true);
+}
+
+bool Pool::lower_room() {
+  if (refused_bytes_ == 0 || !make_room) return false;
+  const std::uint64_t lower = std::min<std::uint64_t>(room_bytes_, std::exchange(refused_bytes_, 0)) / 8 * 7;
+  // If no plan was small enough, then the room was not the trouble.
+  room_bytes_ = lower >= slab_bytes ? lower : limit_bytes_.load();
+  return lower >= slab_bytes;
 }
 
 std::unique_ptr<Block> Pool::grow(std::size_t size_bytes) {
@@ -130,6 +138,7 @@ std::string Pool::describe_refusal(std::size_t size_bytes) {
 }
 
 std::unique_ptr<Block> Pool::allocate(std::size_t size_bytes) {
+  refused_bytes_ = 0;
   if (held_bytes_ + size_bytes > limit_bytes_) return nullptr;
   const bool small = size_bytes <= largest_in_slab_bytes;
   if (small && slab_left_bytes_ < size_bytes) {
@@ -137,7 +146,10 @@ std::unique_ptr<Block> Pool::allocate(std::size_t size_bytes) {
     slab_left_bytes_ = slab_ ? slab_bytes : 0;
   }
   std::shared_ptr<void> allocation = small ? slab_ : backend_.allocate(space_, size_bytes);
-  if (!allocation) return nullptr;
+  if (!allocation) {
+    refused_bytes_ = held_bytes_ + size_bytes;
+    return nullptr;
+  }
   auto* address = static_cast<std::byte*>(allocation.get());
   if (small) address += slab_bytes - std::exchange(slab_left_bytes_, slab_left_bytes_ - size_bytes);
   const std::lock_guard lock(mutex_);

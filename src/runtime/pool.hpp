@@ -18,7 +18,12 @@ namespace rill::detail {
 class Pool {
  public:
   Pool(Backend& backend, Lanes& lanes, Space space, std::uint64_t limit_bytes, std::string name)
-      : backend_(backend), lanes_(lanes), space_(space), limit_bytes_(limit_bytes), name_(std::move(name)) {}
+      : backend_(backend),
+        lanes_(lanes),
+        space_(space),
+        limit_bytes_(limit_bytes),
+        room_bytes_(limit_bytes),
+        name_(std::move(name)) {}
 
   /// What to try last when there is no room. It is given the bytes that are wanted, and says whether it released any.
   std::function<bool(std::size_t)> make_room;
@@ -30,6 +35,8 @@ class Pool {
   void release(std::unique_ptr<Block> block) noexcept;
 
   std::uint64_t limit_bytes() const noexcept { return limit_bytes_; }
+  /// What to plan for: the limit, or less once the device has turned out to be full below it.
+  std::uint64_t room_bytes() const noexcept { return room_bytes_; }
   std::string describe_refusal(std::size_t size_bytes);
 
   /// Lists a block that is in use as `owner`'s, until it is released.
@@ -49,6 +56,8 @@ class Pool {
   void trim(bool wait);
   /// Makes room at once, as far as it can, if more than that is held.
   void set_limit(std::uint64_t limit_bytes);
+  /// After an OutOfMemory: plans for less, if the device refused and not the limit. Returns whether to try again.
+  bool lower_room();
   /// Counts the uses of memory, for the order of eviction. What has the present count is being bound, and stays.
   std::uint64_t clock = 0;
 
@@ -67,10 +76,12 @@ class Pool {
   Lanes& lanes_;
   const Space space_;
   std::atomic<std::uint64_t> limit_bytes_;
+  std::atomic<std::uint64_t> room_bytes_;
   const std::string name_;
 
-  std::uint64_t held_bytes_ = 0;  ///< Of all blocks, in use or free.
-  std::shared_ptr<void> slab_;    ///< Small blocks are cut from it.
+  std::uint64_t refused_bytes_ = 0;  ///< What would be held now, if the device had not refused the last allocation.
+  std::uint64_t held_bytes_ = 0;     ///< Of all blocks, in use or free.
+  std::shared_ptr<void> slab_;       ///< Small blocks are cut from it.
   std::size_t slab_left_bytes_ = 0;
 
   std::mutex mutex_;                      ///< Guards what follows.

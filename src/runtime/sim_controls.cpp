@@ -23,6 +23,8 @@ void fail_allocations(Device device, std::uint64_t count, std::uint64_t after) {
   backend_of(device).refuse_allocations({count, after});
 }
 
+void set_capacity(Device device, std::uint64_t size_bytes) { backend_of(device).set_capacity(size_bytes); }
+
 void fail_launches(Device device, std::uint64_t count, std::uint64_t after) {
   backend_of(device).refuse_launches({count, after});
 }

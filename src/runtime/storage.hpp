@@ -18,7 +18,7 @@ class Storage final : public Counted {
 
   /// Whether the host uses the elements in place, though the device has its own memory.
   bool lives_on_host() const noexcept {
-    return borrowed || device->device_bytes() > engine.pool(Space::device).limit_bytes();
+    return borrowed || device->device_bytes() > engine.pool(Space::device).room_bytes();
   }
 
   /// Opens or ends a loan. Call with the window's mutex held.

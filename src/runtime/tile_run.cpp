@@ -17,7 +17,7 @@ void add_to_pointer(std::byte* pointer, std::uintptr_t amount) {
 }  // namespace
 
 std::uint64_t TileRun::scratch_limit_bytes(Engine& engine) {
-  return std::min<std::uint64_t>(engine.pool(Space::device).limit_bytes() / 2, 128 << 20);
+  return std::min<std::uint64_t>(engine.pool(Space::device).room_bytes() / 2, 128 << 20);
 }
 
 TileRun::TileRun(const Work& work, const CachedPlan& cached, const Launch& launch, Tiling tiling)

@@ -1,4 +1,5 @@
 #include <optional>
+#include <rill/sim.hpp>
 
 #include "conformance/common.hpp"
 #include "support/child.hpp"
@@ -96,6 +97,37 @@ TEST_P(Transfers, LetTwoDevicesWorkOnPartsOfOneProblemAtOnce) {
   gate.open();
   here.finish();
   EXPECT_EQ(values, count_up(2 * half, 1));
+}
+
+TEST(FullDevices, RunMapsInTilesAndKeepLargerArraysOnTheHost) {
+  constexpr int size = 1 << 20;  // 4 MiB
+  const Device device("sim:6");
+  sim::set_capacity(device, 10 << 20);
+  const auto a = array(count_up(size), device);
+  const auto b = array(count_up(size, 1), device);
+  const Array<int> c = b - a;
+  EXPECT_EQ(c.to_vector(), Ints(size, 1));
+  EXPECT_GT(device.statistics().tiled_ops, 0U);
+
+  device.trim();
+  auto large = array(count_up(4 * size), device);
+  large += 1;
+  EXPECT_EQ(large.to_vector(), count_up(4 * size, 1));
+  device.trim();
+  EXPECT_EQ(sum(ones<int>({4 * size}, device)).item(), 4 * size);
+
+  add_indices(Range{size}, large, a, 0);
+  EXPECT_THROW(large.ready().get(), OutOfMemory);
+  EXPECT_EQ(a.to_vector(), count_up(size));
+  sim::set_capacity(device, ~std::uint64_t{0});
+  device.trim();
+}
+
+TEST(PinnedMemory, OfAllDevicesTogetherIsBoundedByHalfOfTheHosts) {
+  const Device device("sim:7");
+  const std::uint64_t share_bytes = device.info().memory_bytes / 2 / 8;
+  EXPECT_THROW_NAMING(PinnedAllocator<char>(device).allocate(share_bytes + 1), OutOfMemory,
+                      std::to_string(share_bytes));
 }
 
 class Eviction : public DeviceTest {

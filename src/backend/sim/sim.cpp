@@ -68,6 +68,14 @@ void SimBackend::check_alive() const {
   if (!fault_.empty()) throw DeviceError(fault_);
 }
 
+std::shared_ptr<void> SimBackend::allocate(Space space, std::size_t size_bytes) {
+  if (space == Space::device && allocated_bytes_ + size_bytes > capacity_bytes_) return nullptr;
+  std::shared_ptr<void> memory = HostBackend::allocate(space, size_bytes);
+  if (!memory || space == Space::host) return memory;
+  allocated_bytes_ += size_bytes;
+  return {memory.get(), [this, memory, size_bytes](void*) { allocated_bytes_ -= size_bytes; }};
+}
+
 bool SimBackend::on_acquire(Block& block) {
   const std::lock_guard lock(mutex_);
   if (allocations_.refuses()) return false;

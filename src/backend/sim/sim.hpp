@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <deque>
 #include <functional>
 #include <mutex>
@@ -33,6 +34,7 @@ class SimBackend final : public HostBackend<SimCode> {
   void seed(std::uint64_t value);
   void refuse_allocations(Refusals refusals);
   void refuse_launches(Refusals refusals);
+  void set_capacity(std::uint64_t size_bytes) { capacity_bytes_ = size_bytes; }
   void fault();
 
   /// What another library would do with a stream of its own: queue an action, which must not call Rill, and wait.
@@ -40,6 +42,7 @@ class SimBackend final : public HostBackend<SimCode> {
   void enqueue(ForeignStream stream, std::function<void()> action);
   void synchronize(ForeignStream stream);
 
+  std::shared_ptr<void> allocate(Space space, std::size_t size_bytes) override;
   bool on_acquire(Block& block) override;
   void run(int lane, const Command& command, const std::byte* arguments) override;
   void wait(int lane, Point point) override;
@@ -90,7 +93,9 @@ class SimBackend final : public HostBackend<SimCode> {
   void run_shuffled(const GraphSpec& graph);
   void check_alive() const;
 
-  std::mutex mutex_;  ///< Guards everything, and is held while kernels run: the device does one thing at a time.
+  std::atomic<std::uint64_t> capacity_bytes_{~std::uint64_t{0}};
+  std::atomic<std::uint64_t> allocated_bytes_{0};
+  std::mutex mutex_;  ///< Guards what follows, and is held while kernels run: the device does one thing at a time.
   std::array<Lane, max_lanes + streams> lanes_;  ///< Rill's, then the foreign streams.
   std::mt19937_64 random_;
   Refusals allocations_;
