@@ -17,7 +17,7 @@ function(rill_add_test name)
   target_link_libraries(${name} PRIVATE
     rill::rill rill_sanitizer_defaults GTest::gmock_main Boost::headers fmt::fmt Threads::Threads)
   # Optimising GoogleTest's macros takes longer than running them.
-  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                        PROPERTIES ENVIRONMENT "RILL_CACHE_DIR=${RILL_TEST_CACHE_DIR}")
 endfunction()
@@ -27,7 +27,7 @@ rill_configure_target(rill_test_support)
 target_include_directories(rill_test_support PUBLIC "${PROJECT_SOURCE_DIR}/tests")
 string(COMPARE NOTEQUAL "${RILL_SANITIZE}" "" sanitized)
 target_compile_definitions(rill_test_support PUBLIC RILL_SANITIZED=${sanitized})
-target_compile_options(rill_test_support PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_options(rill_test_support PRIVATE -O0)
 target_link_libraries(rill_test_support PUBLIC rill::rill GTest::gtest)
 
 add_subdirectory(unit)
