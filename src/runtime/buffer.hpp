@@ -80,9 +80,8 @@ class Buffer final : public Counted {
   /// Counts as a use, and keeps it from eviction until the pool's clock moves on.
   void touch() noexcept { last_use = pool_.clock; }
   std::uint64_t last_use = 0;
-  std::atomic<int> pins{0};     ///< While there are any, its address is in use outside the lanes.
-  std::shared_ptr<Task> mover;  ///< The last to use its host copy with no lock held. Ops wait for it.
-  bool fetch_failed = false;
+  std::atomic<int> pins{0};          ///< While there are any, its address is in use outside the lanes.
+  std::shared_ptr<Task> mover;       ///< The last to use its host copy with no lock held. Ops wait for it.
   std::uint64_t streamed_bytes = 0;  ///< Sent through tiles since it was last on the device.
 
   /// A token has no elements and takes no marks. Ops access it only to be ordered.

@@ -29,6 +29,7 @@ Task& finished_task() {
 /// Those of that launch and the later ones.
 Work ops_from(const Work& work, const Plan& plan, std::size_t launch) {
   Work rest;
+  rest.has_fetched = work.has_fetched && launch == 0;
   if (launch < plan.launches.size()) rest.append(work, std::span(plan.ops).subspan(plan.launches[launch].first_op));
   return rest;
 }
@@ -57,7 +58,9 @@ std::vector<Task*> Executor::run(Work& work, bool may_move) {
     } else if (!touches_marks(work)) {
       compiles = run_unmarked(work, may_move);
     } else {
+      const bool has_fetched = work.has_fetched;
       Work head = take_runnable(work);
+      head.has_fetched = has_fetched;
       if (!head.empty()) compiles = run_unmarked(head, may_move);
       if (head.empty()) continue;
       head.append(work, 0, work.batch.ops.size());
@@ -119,6 +122,7 @@ std::vector<Task*> Executor::run_with_movers(Work& work, CachedPlan& cached) {
     statistics_.tiled_ops += next->op_count;
   }
   work = ops_from(work, cached.plan, done);
+  work.has_fetched = done == 0;
   return mover.task != nullptr ? std::vector{mover.task} : std::vector<Task*>();
 }
 

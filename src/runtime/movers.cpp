@@ -96,7 +96,6 @@ class Mover final : public Task {
       // After a fetch that failed, the launch's own attempt meets the cause.
       for (Fetch& fetch : fetches_) {
         if (!error && fetch.buffer->away()) fetch.buffer->place(std::move(fetch.block), false);
-        fetch.buffer->fetch_failed = error != nullptr;
       }
       if (error && tiles_ && !engine_.lanes().fault()) {
         const Origin origin = ops_.batch.origins.back();
@@ -204,7 +203,7 @@ StartedMover start_mover(const Work& work, const CachedPlan& cached, const Launc
     } else if (away && need.overwritten) {
       buffer.place(engine.pool(Space::device).acquire(buffer.size_bytes()), false);
       buffer.bind(true);
-    } else if (!away || std::exchange(buffer.fetch_failed, false)) {
+    } else if (!away || work.has_fetched) {
       buffer.bind(false);
     } else {
       mover->fetch(buffer);

@@ -13,6 +13,9 @@ struct Work {
   Batch batch;
   std::vector<Ref<Buffer>> buffers;  ///< By slot.
   bool may_fuse = true;
+  /// A mover has fetched for its first launch. What is away now is fetched with the launch itself, or else two launches
+  /// could evict each other's buffers for ever.
+  bool has_fetched = false;
 
   bool empty() const noexcept { return batch.ops.empty(); }
   Buffer& buffer_of(const Access& access) const { return *buffers[access.slot]; }
@@ -35,6 +38,7 @@ struct Work {
     batch.clear();
     buffers.clear();
     may_fuse = true;
+    has_fetched = false;
   }
 };
 

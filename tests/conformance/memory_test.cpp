@@ -228,7 +228,9 @@ TEST_P(Eviction, CannotHelpOneCallThatDoesNotFitWhichIsRefusedAtOnce) {
 }
 
 TEST_P(Eviction, ServesManyThreads) {
-  on_threads(4, [&](int thread) {
+  constexpr int threads = 8;
+  const std::uint64_t before = device().memory().evictions;
+  on_threads(threads, [&](int thread) {
     auto a = resident(thread), b = resident(0);
     for (int step = 0; step < 10; ++step) {
       add(b, a);
@@ -236,6 +238,8 @@ TEST_P(Eviction, ServesManyThreads) {
     }
     EXPECT_TRUE(holds_only(b, 10 * thread));
   });
+  // No launch fetches one of its two arrays more than twice, however the others take their room.
+  EXPECT_LE(device().memory().evictions - before, threads * 23 * 2 * 2);
 }
 
 RILL_DEVICE_SUITE(MemoryFigures);
