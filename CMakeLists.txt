@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(Rill VERSION 0.1.0 DESCRIPTION "A C++20 runtime for GPUs and CPUs" LANGUAGES CXX)
 
+option(RILL_BUILD_TOOL "Build the rill command" ${PROJECT_IS_TOP_LEVEL})
 option(RILL_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(RILL_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(RILL_BUILD_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
@@ -29,6 +30,9 @@ include(RillCuda)
 add_subdirectory(src)
 rill_precompile_headers(rill <fmt/format.h>)
 include(RillPackage)
+if(RILL_BUILD_TOOL)
+  add_subdirectory(tools)
+endif()
 
 if(RILL_BUILD_TESTS)
   enable_testing()

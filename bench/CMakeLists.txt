@@ -11,6 +11,7 @@ set(benchmarks
   sweep/layouts.cpp
   movement/movement.cpp
   cg/cg.cpp
+  okl/okl_cpu.cpp
   branch_join/branch_join.cpp
   launch/cpu_chain.cpp)
 

@@ -12,7 +12,7 @@ endfunction()
 find_package(Threads REQUIRED)
 find_package(TBB 2021 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
-find_package(Boost 1.74 CONFIG REQUIRED)
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS wave)
 find_package(xxHash 0.8 MODULE REQUIRED)
 
 if(RILL_BUILD_BENCH)

@@ -3,7 +3,7 @@
 set -euo pipefail
 
 declare -A groups=(
-  [library]="g++ cmake ninja-build libtbb-dev libfmt-dev libxxhash-dev libboost-dev"
+  [library]="g++ cmake ninja-build libtbb-dev libfmt-dev libxxhash-dev libboost-dev libboost-wave-dev"
   [tests]="libgtest-dev libgmock-dev libeigen3-dev libdlpack-dev libboost-fiber-dev libblas3"
   [bench]="nlohmann-json3-dev libcli11-dev libboost-fiber-dev"
   [format]="git clang-format"
@@ -33,7 +33,7 @@ boost=$(dpkg-query --show --showformat='${db:Status-Status} ${Package}\n' 'libbo
 
 missing=()
 for package in "${wanted[@]}"; do
-  package=${package/#libboost-fiber-dev/libboost-fiber$boost-dev}
+  if [[ $package == libboost-*-dev ]]; then package=${package%-dev}$boost-dev; fi
   installed "$package" || missing+=("$package")
 done
 ((${#missing[@]} > 0)) || exit 0

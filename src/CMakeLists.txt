@@ -1,11 +1,11 @@
 file(GLOB sources CONFIGURE_DEPENDS
   array/*.cpp backend/*.cpp backend/cpu/*.cpp backend/sim/*.cpp base/*.cpp compile/*.cpp control/*.cpp
-  native/*.cpp plan/*.cpp runtime/*.cpp)
+  native/*.cpp okl/*.cpp plan/*.cpp runtime/*.cpp)
 add_library(rill SHARED ${sources})
 add_library(rill::rill ALIAS rill)
 rill_configure_target(rill)
 target_include_directories(rill PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" PRIVATE .)
-target_link_libraries(rill PRIVATE Boost::headers fmt::fmt TBB::tbb Threads::Threads xxHash::xxhash ${CMAKE_DL_LIBS})
+target_link_libraries(rill PRIVATE Boost::headers Boost::wave fmt::fmt TBB::tbb Threads::Threads xxHash::xxhash ${CMAKE_DL_LIBS})
 
 # Calls inside the library are direct and can be inlined. Its threads outlive a dlclose, so it is never unloaded.
 target_compile_options(rill PRIVATE -fno-semantic-interposition)
@@ -44,5 +44,6 @@ rill_read_prelude(native_type "${public}/detail/native_type.hpp")
 rill_read_prelude(native_cpu compile/prelude/native_cpu.hpp)
 rill_read_prelude(native_std compile/prelude/native_cuda.hpp compile/prelude/std.hpp compile/prelude/cmath.hpp
                   compile/prelude/complex.hpp)
+rill_read_prelude(okl "${public}/atomic.hpp" compile/prelude/okl.hpp)
 configure_file(compile/prelude.cpp.in prelude.cpp @ONLY)
 target_sources(rill PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/prelude.cpp")

@@ -16,8 +16,8 @@ function(rill_add_test name)
   # The library's internal headers include those of its private dependencies.
   target_link_libraries(${name} PRIVATE
     rill::rill rill_sanitizer_defaults GTest::gmock_main Boost::headers fmt::fmt Threads::Threads)
-  # Optimising GoogleTest's macros takes longer than running them.
-  target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+  # Optimising GoogleTest's macros takes longer than running them, and so does checking each of their pointers.
+  target_compile_options(${name} PRIVATE -O0 -fno-sanitize=alignment,null,pointer-overflow,vptr)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                        PROPERTIES ENVIRONMENT "RILL_CACHE_DIR=${RILL_TEST_CACHE_DIR}")
 endfunction()
@@ -33,6 +33,7 @@ target_link_libraries(rill_test_support PUBLIC rill::rill GTest::gtest)
 add_subdirectory(unit)
 add_subdirectory(conformance)
 add_subdirectory(random)
+add_subdirectory(okl)
 
 # The package test is a project of its own. This target only gives clang-tidy a compile command for its source.
 add_library(rill_package_consumer OBJECT EXCLUDE_FROM_ALL package/consumer.cpp)

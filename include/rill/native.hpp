@@ -1,6 +1,6 @@
 #pragma once
 
-// Kernels in CUDA or plain C++, with pointers for parameters.
+// Kernels in CUDA, plain C++ or OKL, with pointers for parameters.
 
 #include <array>
 #include <complex>
@@ -67,15 +67,29 @@ struct Launch {
   Touches touches{};
 };
 
+enum class Language : std::uint8_t {
+  by_name,  ///< OKL for a file that ends in .okl, and otherwise native.
+  native,   ///< CUDA on a GPU, C++ on `cpu` and `sim`.
+  okl
+};
+
 struct BuildOptions {
   std::map<std::string, std::string> defines{};
   std::vector<std::string> include_paths{};
   std::vector<std::string> flags{};  ///< For NVRTC or the C++ compiler, one argument each.
+  Language language = Language::by_name;
+  std::string preamble{};  ///< Text that comes before the source, such as #include lines.
+
+  bool implied_barriers = true;  ///< OKL on a GPU. If false, the only barriers are those that the source has.
+  bool one_thread = false;       ///< OKL on the host. If true, the loops run in order, on one thread.
 };
+
+class AnyKernel;
 
 namespace detail {
 
 class ProgramState;
+class OklKernel;
 
 /// A kernel that was built for one device, or else one that nvcc compiled into the program.
 struct NativeTarget {
@@ -83,6 +97,8 @@ struct NativeTarget {
   Engine* engine = nullptr;
   const void* symbol = nullptr;
   void* (*find)(const void* symbol) = nullptr;  ///< Gives the driver's handle, on the current device.
+  const OklKernel* okl = nullptr;               ///< In place of `function`.
+  std::span<const std::uint64_t> signature{};   ///< The source's own.
 };
 
 struct NativeCall {
@@ -94,7 +110,7 @@ struct NativeCall {
 
 void call_native(const NativeCall& call, const rill::Launch& launch, const Argument* arguments, CallSite site);
 std::shared_ptr<FutureState> build_native(const std::shared_ptr<ProgramState>& program, std::string name,
-                                          std::span<const std::uint64_t> signature,
+                                          std::optional<std::span<const std::uint64_t>> signature,
                                           std::shared_ptr<void> (*make)(const NativeTarget&), CallSite site);
 Ref<Counted> handle_of(const Stream& stream);
 
@@ -172,6 +188,12 @@ class NativeKernel {
                         site);
   }
 
+  /// The same for a kernel in OKL, which has its own loops, or for a C++ function.
+  void operator()(detail::NativeArgument<P>... arguments, CallSite site = CallSite::here()) const
+      requires(sizeof...(P) > 0) {
+    (*this)(Launch{}, arguments..., site);
+  }
+
   static constexpr std::array<std::uint64_t, sizeof...(P)> signature{rill_native::Parameter<P>::code...};
 
  private:
@@ -180,10 +202,12 @@ class NativeKernel {
 };
 
 /// Source that is built at run time, through the cache: CUDA for a GPU, and C++ for `cpu` and `sim`, where a kernel is
-/// a function that is called once for each `Launch{}`. Copies share it, and any thread may use them.
+/// a function that is called once for each `Launch{}`; or OKL, for any device. Copies share it, and any thread may use
+/// them.
 class Program {
  public:
-  /// Reads the file now. Throws CompileError if it cannot, or if its extension is for another kind of device.
+  /// Reads the file now. Throws CompileError if it cannot, if its extension is for another kind of device, or if it
+  /// breaks a rule of OKL.
   static Program from_file(const std::string& path, const BuildOptions& options = {}, Device device = default_device(),
                            CallSite site = CallSite::here());
   static Program from_source(std::string text, const BuildOptions& options = {}, Device device = default_device(),
@@ -205,6 +229,12 @@ class Program {
   NativeKernel<P...> kernel(std::string name, CallSite site = CallSite::here()) const {
     return build<P...>(std::move(name), site).get();
   }
+
+  /// Builds a kernel whose arguments are checked at each call instead. See <rill/any_kernel.hpp>.
+  Future<AnyKernel> build_any(std::string name, CallSite site = CallSite::here()) const;
+
+  /// The source's kernels, less templates. For a native source this waits for a compile.
+  std::vector<std::string> kernel_names() const;
 
  private:
   explicit Program(std::shared_ptr<detail::ProgramState> state) noexcept : state_(std::move(state)) {}

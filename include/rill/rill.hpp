@@ -1,6 +1,7 @@
 #pragma once
 
 #include <iostream>
+#include <rill/any_kernel.hpp>
 #include <rill/array.hpp>
 #include <rill/borrow.hpp>
 #include <rill/device.hpp>

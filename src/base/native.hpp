@@ -21,6 +21,7 @@ struct NativeLimits {
   std::int64_t threads = 1;
   std::uint64_t shared_bytes = 0;
   bool on_host = true;
+  bool one_thread = false;  ///< On the host, one call takes all the blocks.
 };
 
 constexpr std::uint32_t native_size_bytes(std::uint64_t parameter) {

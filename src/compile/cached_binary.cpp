@@ -6,9 +6,8 @@
 namespace rill::detail {
 
 std::string cached_binary(const std::string& key, const std::function<std::string()>& build) {
-  constexpr std::uint64_t limit_bytes = 512 << 20;
   if (settings().cache_folder.empty()) return build();
-  const DiskCache cache(settings().cache_folder, limit_bytes);
+  const DiskCache cache(settings().cache_folder, cache_limit_bytes);
   if (auto binary = cache.load(key)) return std::move(*binary);
   std::string binary = build();
   cache.store(key, binary);

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
 
 namespace rill::detail {
+
+inline constexpr std::uint64_t cache_limit_bytes = 512 << 20;
 
 /// The binary that the user's cache holds for `key`, or else the result of `build`, which it then holds.
 /// The key must cover all that decides the binary: source, options, compiler and target.

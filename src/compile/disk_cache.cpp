@@ -82,7 +82,8 @@ void publish(const fs::path& folder, const std::string& name, std::string_view b
   ::unlink(temporary.c_str());
 }
 
-void evict_down_to(const fs::path& folder, std::uint64_t target_bytes) {
+/// Returns the bytes that are left.
+std::uint64_t evict_down_to(const fs::path& folder, std::uint64_t target_bytes) {
   struct Entry {
     fs::path path;
     std::pair<std::int64_t, std::int64_t> used;
@@ -102,6 +103,7 @@ void evict_down_to(const fs::path& folder, std::uint64_t target_bytes) {
     if (total_bytes <= target_bytes) break;
     if (::unlink(entry.path.c_str()) == 0 || errno == ENOENT) total_bytes -= entry.size_bytes;
   }
+  return total_bytes;
 }
 
 // Adds a store to the tally, and says whether the caller must scan. If so the tally is already empty again, so that
@@ -151,6 +153,10 @@ void DiskCache::store(std::string_view key, std::string_view binary) const try {
   if (fills_tally(folder_, size_bytes, headroom_bytes)) evict_down_to(folder_, target_bytes);
 } catch (const std::exception&) {
   return;
+}
+
+std::uint64_t DiskCache::shrink(std::uint64_t most_bytes) const {
+  return fs::exists(folder_) ? evict_down_to(folder_, most_bytes) : 0;
 }
 
 }  // namespace rill::detail

@@ -10,8 +10,9 @@ namespace rill::detail {
 
 /// Compiled kernels on disk, shared by any number of threads and processes.
 ///
-/// A damaged, full or read-only cache costs time and nothing else: no call throws, and a load gives exactly what was
-/// stored under its key, or nothing. Entries are machine code that will be run, so those of other users are ignored.
+/// A damaged, full or read-only cache costs time and nothing else: no load or store throws, and a load gives exactly
+/// what was stored under its key, or nothing. Entries are machine code that will be run, so those of other users are
+/// ignored.
 class DiskCache {
  public:
   /// The first store creates `folder`, for this user alone. The entries stay within `limit_bytes`: those used longest
@@ -24,6 +25,9 @@ class DiskCache {
   /// Replaces the entry atomically, or does nothing. `key` may be any text, of any length. A binary over three
   /// quarters of the limit is not kept.
   void store(std::string_view key, std::string_view binary) const;
+
+  /// Removes entries until at most that much is left, and returns what is. Throws if the folder cannot be read.
+  std::uint64_t shrink(std::uint64_t most_bytes) const;
 
  private:
   std::filesystem::path folder_;

@@ -40,6 +40,7 @@ IncludeScan::IncludeScan(const NativeSource& source) {
       certain_ = false;
     }
   }
+  scan(source.preamble, source.folder);
   scan(source.text, source.folder);
   // The list grows meanwhile.
   for (std::size_t at = 0; at < files_.size(); ++at) scan(files_[at].text, files_[at].path.parent_path());

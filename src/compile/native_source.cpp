@@ -25,11 +25,12 @@ constexpr std::int64_t most_source_bytes = 64 << 20;
 std::optional<std::string> NativeSource::key() const {
   const auto included = IncludeScan(*this).contents();
   if (!included) return std::nullopt;
-  return fmt::format("{}\n{}\n{}\n{}\n{}{}", path, folder, fmt::join(options, "\n"), text.size(), text, *included);
+  return fmt::format("{}\n{}\n{}\n{} {}\n{}{}{}", path, folder, fmt::join(options, "\n"), preamble.size(), text.size(),
+                     preamble, text, *included);
 }
 
 std::string NativeSource::with_signatures(const std::vector<std::string>& names, std::string_view qualifier) const {
-  std::string all = fmt::format("{}{}{}\n\n#line 1 \"rill-signature\"\n", prelude::native_type,
+  std::string all = fmt::format("{}{}\n{}{}\n\n#line 1 \"rill-signature\"\n", prelude::native_type, preamble,
                                 line_directive({path.c_str(), 1}), text);
   for (std::size_t at = 0; at < names.size(); ++at) {
     all += fmt::format("extern \"C\" {{ {} auto rill_signature_{} = rill_native::signature_of(decltype(&{})()); }}\n",

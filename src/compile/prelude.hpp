@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string_view>
 
 /// The text of the files in prelude/, which the build embeds.
@@ -13,5 +14,15 @@ extern const std::string_view cuda;
 extern const std::string_view native_type;
 extern const std::string_view native_cpu;
 extern const std::string_view native_std;
+extern const std::string_view okl;
+
+/// NVRTC and OKL have no standard headers. These names stand for `native_std`.
+// clang-format off
+inline constexpr std::array standard_headers{
+    "algorithm", "array", "cassert", "cfloat", "climits", "cmath", "complex", "cstddef", "cstdint", "cstdio", "cstdlib",
+    "cstring", "limits", "numbers", "type_traits", "utility", "assert.h", "float.h", "limits.h", "math.h", "stddef.h",
+    "stdint.h", "stdio.h", "stdlib.h", "string.h", "cuda.h", "cuda_runtime.h", "cuda_runtime_api.h",
+    "device_launch_parameters.h"};
+// clang-format on
 
 }  // namespace rill::detail::prelude

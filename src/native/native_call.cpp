@@ -4,6 +4,8 @@
 #include "array/calls.hpp"
 #include "base/bytes.hpp"
 #include "compile/builtins.hpp"
+#include "native/native_ops.hpp"
+#include "native/okl_kernel.hpp"
 #include "native/signature.hpp"
 
 namespace rill::detail {
@@ -49,6 +51,7 @@ std::optional<NativeGrid> checked_grid(const rill::Launch& launch, const NativeL
     refuse(fmt::format("shared_bytes is {}", launch.shared_bytes),
            fmt::format("this kernel has room for {}", limits.shared_bytes));
   }
+  if (limits.on_host && !limits.one_thread) result.work = grid[0];
   return std::ranges::find(grid, 0) == grid.end() ? std::optional(result) : std::nullopt;
 }
 
@@ -80,45 +83,76 @@ Engine& engine_of(const NativeCall& call, const rill::Launch& launch, const Argu
 
 Ref<Counted> handle_of(const Stream& stream) { return Ref<Counted>(&stream.state()); }
 
-void call_native(const NativeCall& call, const rill::Launch& launch, const Argument* arguments, CallSite site) {
-  const StreamChoice choice(call.stream);
-  const Function* built = call.target.function;
-  Engine& engine = engine_of(call, launch, arguments, {built != nullptr ? built->name.c_str() : "cuda::kernel", site});
-  const Function& function = built != nullptr ? *built : adopted(call, engine, site);
-  const Origin origin{function.name.c_str(), site};
-  const std::optional<NativeGrid> shape = checked_grid(launch, function.limits, origin);
-
-  boost::container::small_vector<std::byte, 256> bytes(function.size_bytes);
-  boost::container::small_vector<Touch, 8> touches;
-  bool opaque = call.may_hide_pointers;
-  for (std::size_t at = 0; at < function.parameters.size(); ++at) {
-    const Function::Slot& parameter = function.parameters[at];
+NativeOps::NativeOps(const NativeCall& call, const rill::Launch& launch, const Argument* arguments,
+                     const Origin& origin)
+    : call_(call),
+      arguments_(arguments),
+      origin_(origin),
+      engine_(engine_of(call, launch, arguments, origin)),
+      is_opaque_(call.may_hide_pointers),
+      is_listed_(launch.touches.listed) {
+  std::uint32_t offset = sizeof(NativeGrid);
+  for (std::size_t at = 0; at < call.signature.size(); offset += padded(native_size_bytes(call.signature[at++]))) {
+    const std::uint64_t code = call.signature[at];
     const Handle* array = arguments[at].array;
     if (array == nullptr) {
-      put_value(bytes.data(), parameter, arguments[at].value);
-      opaque |= parameter.kind == Parameter::Kind::view && load<void*>(&bytes[parameter.offset]) != nullptr;
+      is_opaque_ |= (code & rill_native::pointer) != 0 &&
+                    load<void*>(static_cast<const std::byte*>(arguments[at].value)) != nullptr;
     } else if (array->shape.size() > 0) {
-      touches.push_back(touch_of(*array, parameter.offset, parameter.mode));
-      if (!touches.back().region.contiguous()) {
+      touches_.push_back(touch_of(*array, offset, (code & rill_native::to_const) != 0 ? Mode::read : Mode::update));
+      if (!touches_.back().region.contiguous()) {
         fail<ShapeError>(origin,
                          "argument {} is a pointer, but the slice of shape {} has gaps or is transposed; pass a copy",
                          at + 1, describe(array->shape));
       }
-      store(&bytes[parameter.offset], array->offset * Storage::of(*array)->type.size_bytes);
     }
   }
   for (const Touched& touched : launch.touches.arrays) {
-    if (touched.array.shape.size() > 0) touches.push_back(touch_of(touched.array, Access::no_pointer, touched.mode));
+    if (touched.array.shape.size() > 0) touches_.push_back(touch_of(touched.array, Access::no_pointer, touched.mode));
   }
+}
 
-  Recorder recorder(engine, origin);
-  for (const Touch& touch : touches) recorder.check(*touch.storage, touch.mode);
-  if (!shape) return;
-  store(bytes.data(), *shape);
-  recorder.kernel(function, {OpKind::native, is_heavy(*shape)}, {bytes.data(), bytes.size()}, nullptr,
-                  {touches.data(), touches.size()},
-                  opaque && !launch.touches.listed ? Reach::everything : Reach::nothing);
+void NativeOps::add(const Function& function, const rill::Launch& shape, std::span<const std::uint64_t> extras) {
+  const std::optional<NativeGrid> grid = checked_grid(shape, function.limits, origin_);
+  if (!grid) return;
+  added_.push_back({&function, bytes_.size(), is_heavy(*grid)});
+  bytes_.resize(bytes_.size() + function.size_bytes);
+  std::byte* bytes = &bytes_[added_.back().first_byte];
+  store(bytes, *grid);
+  const std::size_t own = call_.signature.size();
+  for (std::size_t at = 0; at < own; ++at) {
+    const Function::Slot& parameter = function.parameters[at];
+    const Handle* array = arguments_[at].array;
+    if (array == nullptr) {
+      put_value(bytes, parameter, arguments_[at].value);
+    } else if (array->shape.size() > 0) {
+      store(bytes + parameter.offset, array->offset * Storage::of(*array)->type.size_bytes +
+                                          load<std::int64_t>(static_cast<const std::byte*>(arguments_[at].value)));
+    }
+  }
+  for (std::size_t at = 0; at < extras.size(); ++at) store(bytes + function.parameters[own + at].offset, extras[at]);
+}
+
+void NativeOps::commit() {
+  Recorder recorder(engine_, origin_);
+  for (const Touch& touch : touches_) recorder.check(*touch.storage, touch.mode);
+  if (added_.empty()) return;
+  for (const Added& added : added_) {
+    recorder.kernel(*added.function, {OpKind::native, added.is_heavy},
+                    {&bytes_[added.first_byte], added.function->size_bytes}, nullptr,
+                    {touches_.data(), touches_.size()}, is_opaque_ && !is_listed_ ? Reach::everything : Reach::nothing);
+  }
   recorder.commit();
+}
+
+void call_native(const NativeCall& call, const rill::Launch& launch, const Argument* arguments, CallSite site) {
+  const StreamChoice choice(call.stream);
+  if (call.target.okl != nullptr) return call.target.okl->call(call, launch, arguments, site);
+  const Function* function = call.target.function;
+  if (function == nullptr) function = &adopted(call, engine_of(call, launch, arguments, {"cuda::kernel", site}), site);
+  NativeOps ops(call, launch, arguments, {function->name.c_str(), site});
+  ops.add(*function, launch);
+  ops.commit();
 }
 
 }  // namespace rill::detail

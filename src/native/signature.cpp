@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 namespace rill::detail {
-namespace {
 
 namespace type = rill_native;
 
@@ -46,15 +45,12 @@ std::string spell_signature(std::span<const std::uint64_t> codes) {
   return fmt::format("({})", fmt::join(names, ", "));
 }
 
-/// The program may promise less than the source does, and either side may leave a pointer's type open.
 bool fits(std::uint64_t declared, std::uint64_t actual) {
   if ((declared & actual & type::pointer) == 0) return declared == actual;
   if ((declared & ~actual & type::to_const) != 0) return false;
   return (declared | type::to_const) == (actual | type::to_const) || (declared & type::kind_bits) == type::nothing ||
          (actual & type::kind_bits) == type::nothing;
 }
-
-}  // namespace
 
 Function define_native(const NativeCode& kernel, std::span<const std::uint64_t> declared) {
   const auto refuse = [&](const std::string& reason) {

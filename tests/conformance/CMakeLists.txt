@@ -2,8 +2,6 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 rill_add_test(conformance_tests ${sources})
 target_link_libraries(conformance_tests PRIVATE rill_test_support)
 target_precompile_headers(conformance_tests PRIVATE <future> <rill/rill.hpp>)
-# The time goes into the library and the kernels, so optimising these files only slows the build.
-target_compile_options(conformance_tests PRIVATE -O0)
 
 # A kernel sees the RILL_SHARED blocks of its own translation unit.
 set_source_files_properties(shared_code_test.cpp twin.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

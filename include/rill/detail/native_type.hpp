@@ -69,6 +69,11 @@ struct Parameter<T&> {
   static constexpr Word code = unusable;
 };
 
+#ifndef __CUDA_ARCH__
+template <class T>
+struct Parameter<const T&> : Parameter<T> {};
+#endif
+
 template <class T>
 struct Parameter<T*> {
   static constexpr Word code = pointer | Pointee<T>::code;
@@ -92,6 +97,17 @@ struct Signature {
 
 template <class R, class... P>
 constexpr Signature<sizeof...(P)> signature_of(R (*)(P...)) {
+  return {{sizeof...(P), Parameter<P>::code...}};
+}
+
+/// The first parameter of OKL on the host: the blocks for this call to run.
+struct Blocks {
+  long begin;
+  long end;
+};
+
+template <class... P>
+constexpr Signature<sizeof...(P)> signature_of(void (*)(Blocks, P...)) {
   return {{sizeof...(P), Parameter<P>::code...}};
 }
 

@@ -133,7 +133,8 @@ NativeModule build_for_host(const NativeSource& source, const std::vector<std::s
   std::string text = source.with_signatures(names, exported) + std::string(prelude::native_cpu);
   for (std::size_t at = 0; at < names.size(); ++at) {
     text += fmt::format(
-        "extern \"C\" {} void rill_entry_{}(const char* bytes, long, long) {{ rill_native::call(&{}, bytes + {}); }}\n",
+        "extern \"C\" {} void rill_entry_{}(const char* bytes, long begin, long end) {{ "
+        "rill_native::call(&{}, rill_native::blocks_of(bytes, begin, end), bytes + {}); }}\n",
         exported, at, names[at], sizeof(NativeGrid));
   }
   std::vector<std::string> command{

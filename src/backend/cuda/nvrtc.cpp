@@ -26,37 +26,6 @@ void* load_library(int driver_major) {
                   driver_major));
 }
 
-/// NVRTC has no standard headers. These names stand for the prelude's part of them.
-constexpr std::array standard_headers{"algorithm",
-                                      "array",
-                                      "cassert",
-                                      "cfloat",
-                                      "climits",
-                                      "cmath",
-                                      "complex",
-                                      "cstddef",
-                                      "cstdint",
-                                      "cstdio",
-                                      "cstdlib",
-                                      "cstring",
-                                      "limits",
-                                      "numbers",
-                                      "type_traits",
-                                      "utility",
-                                      "assert.h",
-                                      "float.h",
-                                      "limits.h",
-                                      "math.h",
-                                      "stddef.h",
-                                      "stdint.h",
-                                      "stdio.h",
-                                      "stdlib.h",
-                                      "string.h",
-                                      "cuda.h",
-                                      "cuda_runtime.h",
-                                      "cuda_runtime_api.h",
-                                      "device_launch_parameters.h"};
-
 std::vector<std::string> common_options(int architecture) {
   return {"--std=c++20", fmt::format("--gpu-architecture=sm_{}", architecture), "--device-as-default-execution-space",
           "-w"};
@@ -169,7 +138,7 @@ Nvrtc::Built Nvrtc::build(const NativeSource& source, const std::vector<std::str
   Built built{source.cached(rest, [&] {
     job.headers = IncludeScan(source).without_marks();
     job.headers["rill-std"] = fmt::format("#ifndef RILL_KERNEL_SOURCE\n{}\n#endif\n", prelude::native_std);
-    for (const char* name : standard_headers) job.headers.try_emplace(name, "#include <rill-std>\n");
+    for (const char* name : prelude::standard_headers) job.headers.try_emplace(name, "#include <rill-std>\n");
     return functions_->build(job);
   })};
   std::size_t start = 0;

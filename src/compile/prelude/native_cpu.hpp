@@ -15,17 +15,36 @@ T take(const char*& bytes) {
   return __builtin_bit_cast(T, value);
 }
 
+template <class T>
+struct Plain {
+  using type = T;
+};
+
+template <class T>
+struct Plain<const T&> : Plain<T> {};
+
 /// Braces evaluate in order, which a call's parentheses do not.
 struct InOrder {
-  template <class R, class... P>
-  InOrder(R (*function)(P...), P... arguments) {
+  template <class Function, class... P>
+  InOrder(Function function, P... arguments) {
     function(arguments...);
   }
 };
 
 template <class R, class... P>
-void call(R (*function)(P...), [[maybe_unused]] const char* bytes) {
-  if constexpr (((Parameter<P>::code != unusable) && ...)) InOrder{function, take<P>(bytes)...};
+void call(R (*function)(P...), Blocks, [[maybe_unused]] const char* bytes) {
+  if constexpr (((Parameter<P>::code != unusable) && ...)) InOrder{function, take<typename Plain<P>::type>(bytes)...};
+}
+
+template <class... P>
+void call(void (*function)(Blocks, P...), Blocks blocks, [[maybe_unused]] const char* bytes) {
+  if constexpr (((Parameter<P>::code != unusable) && ...)) InOrder{function, blocks, take<P>(bytes)...};
+}
+
+/// If the work is one item, that stands for the whole grid.
+inline Blocks blocks_of(const char* grid, long begin, long end) {
+  const long work = take<long>(grid);
+  return {begin, work == 1 ? take<unsigned>(grid) : end};
 }
 
 }  // namespace rill_native

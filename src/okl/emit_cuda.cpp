@@ -1,0 +1,170 @@
+// Code outside the innermost @inner loops is run by a group of threads alike. There, a store is left to one of them,
+// and a barrier comes before whatever could conflict with what some thread has done since the last barrier.
+
+#include "okl/emitter.hpp"
+
+namespace rill::detail::okl {
+namespace {
+
+class CudaEmitter final : public Emitter {
+ public:
+  CudaEmitter(const Unit& unit, const KernelSyntax& kernel, const Launches& launches, bool implied_barriers)
+      : Emitter(unit, kernel, launches), implied_barriers_(implied_barriers) {}
+
+ private:
+  struct Group {
+    int axes = 0;             ///< A bit for each that an @inner loop has taken.
+    bool is_one = false;      ///< It is a single thread, or needs no care.
+    bool is_together = true;  ///< All of the block's threads are at this place, so a barrier is legal.
+    bool syncs_loop = false;  ///< The loop around it reads memory in its condition.
+  };
+
+  std::string qualifiers() const override {
+    const auto threads = fixed_threads();
+    return fmt::format("__global__ __launch_bounds__({})", threads ? std::min<std::int64_t>(*threads, 1024) : 1024);
+  }
+  std::string block_header() const override { return "const unsigned rill_block = blockIdx.x;"; }
+
+  void write_root(const Statement& root) override {
+    group_ = {.is_one = fixed_threads() == 1};
+    pending_ = {};
+    statement(root);
+  }
+
+  void declaration(const Statement& statement) override {
+    if (statement.declaration->storage == Declaration::Storage::shared) write("__shared__");
+    write(statement.head);
+    write(";");
+  }
+
+  void barrier(const Statement& statement) override {
+    write(!statement.head.empty() && statement.head[0] == "\"warp\"" ? "__syncwarp();" : "__syncthreads();");
+    if (group_.is_together) pending_ = {};
+  }
+
+  void directive(const Token& token, const Statement* next) override {
+    if (next == nullptr || !next->loop) Emitter::directive(token, next);
+  }
+
+  void sync() {
+    if (!implied_barriers_ || !group_.is_together) return;
+    write("__syncthreads();");
+    pending_ = {};
+  }
+
+  void prepare(const Effects& next) {
+    if ((next.touches && pending_.stores) || (next.stores && pending_.touches)) sync();
+  }
+
+  /// The condition that picks one thread of the group. Empty if there is only one.
+  std::string leader() const {
+    std::string condition;
+    for (int axis = 0; axis < 3; ++axis) {
+      if ((group_.axes & 1 << axis) == 0 && fixed_threads(axis) != 1)
+        condition += fmt::format("{}threadIdx.{} == 0", condition.empty() ? "" : " && ", "xyz"[axis]);
+    }
+    return condition;
+  }
+
+  void alone(const Statement& statement, const std::string& condition) {
+    const Group outside = std::exchange(group_, {.is_one = true, .is_together = false});
+    if (!condition.empty()) write("if (" + condition + ") {");
+    Emitter::statement(statement);
+    if (!condition.empty()) write("}");
+    group_ = outside;
+  }
+
+  void statement(const Statement& statement) override {
+    if (group_.is_one || statement.kind == Statement::Kind::barrier) return Emitter::statement(statement);
+    const Effects& effects = statement.effects;
+    const bool is_simple = statement.kind == Statement::Kind::simple;
+    if (statement.kind == Statement::Kind::label) pending_.touches = pending_.stores = true;
+    if (statement.first == "continue" && is_simple && group_.syncs_loop) sync();
+    const bool is_leaf = !effects.has_inner && !effects.has_barrier && !statement.is(Loop::Role::outer) &&
+                         (is_simple || (!effects.jumps && !effects.leaves));
+    const bool is_needed_by_all = effects.assigned_depth <= statement.depth || (is_simple && statement.declaration);
+    if (!is_leaf || statement.kind == Statement::Kind::block || (effects.stores && is_needed_by_all && !is_simple))
+      return structure(statement);
+    if (is_needed_by_all && !effects.repeatable) {
+      refuse(statement.first,
+             "on a GPU, a statement outside the @inner loops cannot both update memory and set a "
+             "variable; make that @shared");
+    }
+    if (is_simple && statement.declaration && statement.declaration->storage != Declaration::Storage::plain &&
+        statement.declaration->declarators[0].value.empty())
+      return Emitter::statement(statement);
+    prepare(effects);
+    // Where no barrier can follow, each thread makes the store that it may go on to read.
+    const bool by_all = !effects.stores || is_needed_by_all || (effects.repeatable && !group_.is_together);
+    alone(statement, by_all ? "" : leader());
+    pending_.add(effects);
+  }
+
+  void structure(const Statement& statement) {
+    using Kind = Statement::Kind;
+    if (statement.kind == Kind::block) {
+      const bool syncs = std::exchange(ends_in_barrier_, false);
+      const Effects before = pending_;
+      if (syncs) write("{");
+      Emitter::statement(statement);
+      pending_.add(before);  // An `else` may follow.
+      if (syncs) write("__syncthreads(); }");
+      return;
+    }
+    const Group outside = group_;
+    const Effects& effects = statement.effects;
+    const bool is_inner = statement.is(Loop::Role::inner);
+    prepare(is_inner ? effects : statement.head_effects);
+    Effects after = pending_;
+    if (!is_inner || statement.loop->implies_barrier) after.add(effects);
+    const Loop::Spread spread = statement.loop ? statement.loop->spread : Loop::Spread::none;
+    const bool repeats = statement.kind == Kind::loop || statement.kind == Kind::do_loop ||
+                         (statement.loop && !is_inner && spread != Loop::Spread::exact);
+    pending_.add(repeats ? effects : statement.head_effects);
+    if (is_inner) {
+      pending_ = {};
+      group_.axes |= 1 << statement.loop->axis;
+      group_.is_together &= spread == Loop::Spread::exact && !statement.children[0].effects.jumps;
+    } else if (group_.axes != 0) {
+      group_.is_together = false;
+    }
+    if (repeats) {
+      group_.syncs_loop = ends_in_barrier_ = statement.head_effects.touches && effects.stores && !statement.loop &&
+                                             group_.is_together && implied_barriers_;
+    }
+    Emitter::statement(statement);
+    group_ = outside;
+    pending_ = after;
+  }
+
+  void loop_header(const Statement& statement) override {
+    const Loop& loop = *statement.loop;
+    if (loop.role != Loop::Role::inner) return Emitter::loop_header(statement);
+    constexpr std::array<std::string_view, 4> forms{"", "const int {0} = threadIdx.{2};",
+                                                    "if (const int {0} = threadIdx.{2}; {0} < {1})",
+                                                    "for (int {0} = threadIdx.{2}; {0} < {1}; {0} += blockDim.{2})"};
+    write(fmt::format(fmt::runtime(forms[static_cast<int>(loop.spread)]), "rill_index_" + loop.name.text,
+                      "rill_length_" + loop.name.text, "xyz"[loop.axis]));
+  }
+
+  void loop_body(const Statement& statement) override {
+    const Statement& body = statement.children[0];
+    if (group_.is_one || !statement.is(Loop::Role::inner) || body.effects.has_inner) return this->statement(body);
+    alone(body, leader());
+  }
+
+  const bool implied_barriers_;
+  Group group_;
+  Effects pending_;               ///< Since the last barrier.
+  bool ends_in_barrier_ = false;  ///< For the next block.
+};
+
+}  // namespace
+
+std::string emit_for_cuda(const Unit& unit, const KernelSyntax& kernel, const Launches& launches,
+                          bool implied_barriers) {
+  if (launches.not_for_gpu) refuse(launches.not_for_gpu->first, launches.not_for_gpu->second);
+  return CudaEmitter(unit, kernel, launches, implied_barriers).run();
+}
+
+}  // namespace rill::detail::okl

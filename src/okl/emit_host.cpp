@@ -1,0 +1,178 @@
+// A block runs on one thread, with its @inner loops in order, so the compiler vectorises them only where the result is
+// the same. An @exclusive array is stored as [element][thread], for loops over threads to find it contiguous.
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "okl/emitter.hpp"
+
+namespace rill::detail::okl {
+namespace {
+
+class HostEmitter final : public Emitter {
+ public:
+  using Emitter::Emitter;
+
+ private:
+  struct Exclusive {
+    std::string name;
+    std::size_t number;
+  };
+
+  std::string qualifiers() const override { return "__attribute__((noinline))"; }
+  std::string leading_parameters() const override { return "const rill_native::Blocks rill_blocks"; }
+  std::string block_header() const override {
+    return "for (long rill_block = rill_blocks.begin; rill_block < rill_blocks.end; ++rill_block)";
+  }
+  void barrier(const Statement& /*statement*/) override { write(";"); }
+
+  void write_root(const Statement& root) override {
+    subscripts_.clear();
+    if (nest().has_exclusives) count_subscripts(root);
+    statement(root);
+  }
+
+  void statement(const Statement& statement) override {
+    const std::size_t visible = exclusives_.size();
+    // A name that hides an @exclusive one must not be bound again.
+    if (statement.declaration && statement.declaration->storage != Declaration::Storage::exclusive) {
+      for (const Declarator& declarator : statement.declaration->declarators) {
+        if (nest().has_exclusives && subscripts_.contains(declarator.name.text))
+          exclusives_.push_back({declarator.name.text, 0});
+      }
+    }
+    if (statement.loop && nest().has_exclusives) exclusives_.push_back({statement.loop->name.text, 0});
+    Emitter::statement(statement);
+    if (statement.kind != Statement::Kind::simple) exclusives_.resize(visible);
+  }
+
+  /// GCC has its own spelling, and takes only a number. The loops that it unrolls whole let the one around them be
+  /// vectorised.
+  void directive(const Token& token, const Statement* next) override {
+    const std::size_t word = token.text.find("unroll");
+    if (word == std::string::npos) return Emitter::directive(token, next);
+    if (next == nullptr || next->kind != Statement::Kind::loop || next->effects.has_inner) return;
+    const int count = std::atoi(token.text.c_str() + word + 6);
+    write_line(fmt::format("#pragma GCC unroll {}", count > 0 ? std::min(count, 64) : 16));
+  }
+
+  void loop_header(const Statement& statement) override {
+    const Loop& loop = *statement.loop;
+    if (!loop.limit.empty()) {
+      constexpr std::string_view shorter =
+          "const int rill_all = rill_length_{0}; if (const int rill_length_{0} = rill_okl::at_most(rill_all, "
+          "rill_okl::trips<false,false>(rill_first_{0}, $ , $ )); true)";
+      write(compose(loop.name, fmt::format(shorter, loop.name.text), {loop.limit, loop.step}));
+    }
+    if (loop.role == Loop::Role::inner && !statement.children[0].effects.has_inner) {
+      // A short loop that is unrolled first is no longer vectorised.
+      write_line("#pragma GCC unroll 1");
+      // It writes only what belongs to its own thread.
+      if (!statement.effects.stores && statement.effects.carried_depth > statement.depth)
+        write_line("#pragma GCC ivdep");
+    }
+    Emitter::loop_header(statement);
+  }
+
+  void loop_body(const Statement& statement) override {
+    if (!statement.is(Loop::Role::inner)) return Emitter::loop_body(statement);
+    const int axis = statement.loop->axis;
+    const std::string outside = thread_;
+    thread_ += " + rill_index_" + statement.loop->name.text;
+    for (int faster = 0; faster < axis; ++faster) {
+      const auto fixed = fixed_threads(faster);
+      thread_ += fixed ? fmt::format(" * {}", *fixed) : fmt::format(" * int(rill_threads_{})", faster);
+    }
+    if (nest().has_exclusives) bind_exclusives();
+    Emitter::loop_body(statement);
+    thread_ = outside;
+  }
+
+  void bind_exclusives() {
+    std::set<std::string_view> seen;
+    for (auto at = exclusives_.rbegin(); at != exclusives_.rend(); ++at) {
+      if (seen.insert(at->name).second && at->number != 0)
+        write(fmt::format("auto&& {} = rill_each_{}[{}];", at->name, at->number, thread_));
+    }
+  }
+
+  void declaration(const Statement& statement) override {
+    const Declaration& declared = *statement.declaration;
+    if (declared.storage == Declaration::Storage::shared) {
+      // Only threads need `volatile`.
+      Tokens tokens = statement.head;
+      const bool is_pointed_to = std::ranges::any_of(declared.declarators, &Declarator::is_pointer);
+      if (!is_pointed_to) std::erase_if(tokens, [](const Token& token) { return token == "volatile"; });
+      write("alignas(64)");
+      write(tokens);
+      return write(";");
+    }
+    for (const Declarator& declarator : declared.declarators) {
+      const std::size_t number = ++exclusive_count_;
+      const auto put = [&](const std::string& pattern, std::initializer_list<Span> parts) {
+        write(compose(declarator.name, pattern, parts));
+      };
+      put(fmt::format("typedef $ $ rill_type_{} $ ;", number), {declared.type, declarator.before, declarator.after});
+      const auto fewest = subscripts_.find(declarator.name.text);
+      const bool is_transposed =
+          declarator.rank() > 0 && fewest->second >= declarator.rank() && declarator.value.empty();
+      put(fmt::format("rill_okl::{1}<rill_type_{0},{2}> rill_each_{0};", number, is_transposed ? "Columns" : "Rows",
+                      fixed_threads().value_or(most_exclusive_threads)),
+          {});
+      if (!declarator.value.empty())
+        put(fmt::format("{{ rill_type_{0} rill_value = $ ; rill_each_{0}.fill(rill_value); }}", number),
+            {declarator.value});
+      exclusives_.push_back({declarator.name.text, number});
+    }
+  }
+
+  void count_subscripts(const Statement& statement) {
+    const Span tokens = statement.head;
+    for (std::size_t at = 0; at < tokens.size(); ++at) {
+      if (!tokens[at].is_word()) continue;
+      int count = 0;
+      for (std::size_t next = at + 1; next < tokens.size() && tokens[next] == "["; next = skip(tokens, next)) ++count;
+      // With an element's address, its neighbours can be reached.
+      std::size_t before = at;
+      while (before > 0 && tokens[before - 1] == "(") --before;
+      if (before > 0 && tokens[before - 1] == "&") count = 0;
+      int& fewest = subscripts_.try_emplace(tokens[at].text, count).first->second;
+      fewest = std::min(fewest, count);
+    }
+    for (const Statement& child : statement.children) count_subscripts(child);
+  }
+
+  std::vector<Exclusive> exclusives_;  ///< Those in scope. Number 0 is a name of another kind.
+  std::size_t exclusive_count_ = 0;
+  std::map<std::string, int> subscripts_;  ///< The fewest that each name in the nest has.
+  std::string thread_ = "0";
+};
+
+/// CUDA has these, and each costs the host's compiler time.
+std::string vector_types(const Unit& unit, std::string_view text) {
+  std::string definitions;
+  const std::string shared = spell(unit.shared);
+  for (const std::string_view element : {"char", "short", "int", "long", "float", "double"}) {
+    for (const std::string_view sign : {"", "u"}) {
+      for (int size = 2; size <= 4 && (sign.empty() || (element != "float" && element != "double")); ++size) {
+        const std::string name = fmt::format("{}{}{}", sign, element, size);
+        if (text.find(name) == std::string_view::npos || shared.find("struct " + name + " ") != std::string::npos ||
+            shared.find("} " + name + " ;") != std::string::npos)
+          continue;
+        definitions +=
+            fmt::format("RILL_OKL_VECTOR({}, {} {}, {})\n", name, sign.empty() ? "" : "unsigned", element, size);
+      }
+    }
+  }
+  return definitions;
+}
+
+}  // namespace
+
+std::string emit_for_host(const Unit& unit, const KernelSyntax& kernel, const Launches& launches) {
+  const std::string text = HostEmitter(unit, kernel, launches).run();
+  return vector_types(unit, text) + text;
+}
+
+}  // namespace rill::detail::okl

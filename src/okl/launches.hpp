@@ -1,0 +1,54 @@
+#pragma once
+
+// A kernel as launches: its host code, which Rill interprets, and its nests, which a compiler gets.
+
+#include <optional>
+
+#include "okl/formulas.hpp"
+#include "okl/statement.hpp"
+
+namespace rill::detail::okl {
+
+/// What an @outer loop is spread over when only the device can count its iterations.
+inline constexpr int strided_blocks = 1024;
+/// With @exclusive variables, in a block whose size is not a constant.
+inline constexpr int most_exclusive_threads = 1024;
+
+/// One launch: an outermost @outer loop, or a statement outside them, for one thread.
+struct Nest {
+  /// A parameter after the kernel's own: a `long long` or a `double`.
+  struct Extra {
+    std::string name;
+    Formula value;
+  };
+
+  const Statement* root = nullptr;
+  Tokens setup;  ///< Declares the host code's variables that it sees. It opens `setup_braces` blocks.
+  int setup_braces = 0;
+  std::vector<Formula> counts;     ///< Of the @outer loops that are spread over blocks, outermost first.
+  std::array<Formula, 3> block{};  ///< Threads along each axis.
+  std::vector<Extra> extras;
+  bool has_exclusives = false;
+};
+
+struct Step {
+  enum class Kind : std::uint8_t { assign, jump_unless, launch };
+
+  Kind kind;
+  Formula value = -1;
+  std::size_t target = 0;  ///< A variable, a step or a nest.
+};
+
+struct Launches {
+  Formulas formulas;
+  std::vector<Step> steps;
+  std::vector<Nest> nests;
+  std::size_t variables = 0;  ///< The parameters come first.
+  /// A rule that only a GPU has.
+  std::optional<std::pair<Token, std::string>> not_for_gpu;
+};
+
+/// Checks each kernel against OKL's rules, and fills in its statements' effects. Throws CompileError.
+std::vector<Launches> find_launches(Unit& unit);
+
+}  // namespace rill::detail::okl

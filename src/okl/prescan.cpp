@@ -1,0 +1,101 @@
+#include "okl/prescan.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "okl/token.hpp"
+
+namespace rill::detail::okl {
+namespace {
+
+class Prescan {
+ public:
+  Prescan(std::string_view text, const std::string& path) : text_(text), path_(path) {}
+
+  std::string run() && {
+    while (at_ < text_.size()) step();
+    return std::move(result_) + "\n\n";
+  }
+
+ private:
+  void step() {
+    const std::string_view rest = text_.substr(at_);
+    const auto first = static_cast<unsigned char>(rest[0]);
+    if (rest.starts_with("\\\n")) return keep(2);
+    if (rest.starts_with("//")) return blank(end_of_line(rest));
+    if (rest.starts_with("/*")) {
+      const std::size_t end = rest.find("*/", 2);
+      if (end == std::string_view::npos) fail("this comment is never closed");
+      return blank(end + 2);
+    }
+    if (first == '\n') {
+      directive_ = {};
+      pieces_ = operators_ = 0;
+    }
+    if (std::isspace(first) != 0) return keep(1);
+    ++pieces_;
+    if (first == '"' || first == '\'') return keep(literal_size(rest));
+    if (std::isalnum(first) != 0 || first == '_') return word(rest);
+    if (pieces_ == 1 && first == '#') directive_ = "#";
+    if ((directive_ == "if" || directive_ == "elif") && ++operators_ > most_condition_operators)
+      fail(fmt::format("a condition has more than {} operators", most_condition_operators));
+    keep(1);
+  }
+
+  void word(std::string_view rest) {
+    const auto end = std::ranges::find_if(rest, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; });
+    const std::string_view name(rest.begin(), end);
+    if (pieces_ == 2 && directive_ == "#") directive_ = name;
+    if (pieces_ == 3 && directive_ == "define") result_ += definition_mark;
+    keep(name.size());
+  }
+
+  static std::size_t end_of_line(std::string_view rest) {
+    std::size_t end = 1;
+    while (end < rest.size() && (rest[end] != '\n' || rest[end - 1] == '\\')) ++end;
+    return end;
+  }
+
+  /// One that is not closed, like an apostrophe in skipped text, takes its line.
+  static std::size_t literal_size(std::string_view rest) {
+    std::size_t end = 1;
+    while (end < rest.size() && rest[end] != rest[0] && rest[end] != '\n') end += rest[end] == '\\' ? 2 : 1;
+    return std::min(end < rest.size() && rest[end] == '\n' ? end : end + 1, rest.size());
+  }
+
+  void keep(std::size_t size) {
+    result_ += text_.substr(at_, size);
+    at_ += size;
+  }
+
+  /// It stays a comment, since one may span lines within a directive.
+  void blank(std::size_t size) {
+    result_ += "/*";
+    for (const char c : text_.substr(at_, size).substr(2, size < 4 ? 0 : size - 4)) result_ += c == '\n' ? c : ' ';
+    result_ += size > 2 && text_[at_ + 1] == '/' && text_[at_ + size - 1] == '\n' ? "\n*/" : "*/";
+    at_ += size;
+  }
+
+  [[noreturn]] void fail(const std::string& rule) const {
+    const std::string_view before = text_.substr(0, at_);
+    refuse({.file = &path_,
+            .line = 1 + static_cast<int>(std::ranges::count(before, '\n')),
+            .column = static_cast<int>(at_ - before.rfind('\n'))},
+           rule);
+  }
+
+  const std::string_view text_;
+  const std::string& path_;
+  std::string result_;
+  std::size_t at_ = 0;
+  // Of the current line.
+  std::string_view directive_;
+  int pieces_ = 0;
+  int operators_ = 0;
+};
+
+}  // namespace
+
+std::string prescan(std::string_view text, const std::string& path) { return Prescan(text, path).run(); }
+
+}  // namespace rill::detail::okl

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace rill::detail::okl {
+
+/// Comes before the name in each #define. Wave refuses a second definition, which real sources have, so each is made
+/// under this name first and then takes the place of the old one.
+inline constexpr std::string_view definition_mark = "rill_define_";
+
+/// In one #if. Wave parses them by recursion.
+inline constexpr int most_condition_operators = 400;
+
+/// The text as Wave takes it, with every token in its place: no comments, which may be in any encoding, marked
+/// definitions and a last newline. Throws CompileError.
+std::string prescan(std::string_view text, const std::string& path);
+
+}  // namespace rill::detail::okl

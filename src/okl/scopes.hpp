@@ -1,0 +1,59 @@
+#pragma once
+
+#include <list>
+#include <map>
+#include <optional>
+
+#include "okl/declaration.hpp"
+#include "okl/formulas.hpp"
+
+namespace rill::detail::okl {
+
+struct Symbol {
+  enum class Kind : std::uint8_t {
+    type,
+    own,        ///< Each thread has its own, and so has what it points to.
+    exclusive,  ///< The same, across @inner loops.
+    pointer,    ///< To memory that threads share.
+    read_only,  ///< A pointer to memory that no thread writes.
+    memory      ///< A @shared variable, or a reference to memory.
+  };
+
+  Kind kind = Kind::own;
+  bool is_constant = false;
+  bool is_alias = false;       ///< It may lead to another variable.
+  std::optional<Scalar> type;  ///< If it is a number of at least 32 bits, or names such a type.
+  Formula value = -1;          ///< None if it may change.
+  std::optional<Value> fixed;  ///< In its place, for a constant of the file.
+  int slot = -1;               ///< Of a host variable.
+  int depth = 0;
+  bool is_shared_by_threads = false;  ///< Declared in an @outer loop, or before, and in no @inner one.
+  int assigned_by = 0;                ///< The number of the last outermost @inner loop that assigned it.
+};
+
+/// The names that a place in the source sees.
+class Scopes {
+ public:
+  void enter() { starts_.push_back(order_.size()); }
+  void leave();
+  int depth() const { return static_cast<int>(starts_.size()); }
+
+  Symbol& add(const std::string& name, Symbol symbol);
+  Symbol* find(const Token& name);
+  /// Makes the symbols independent of these formulas.
+  void keep_constants(const Formulas& formulas);
+
+  /// Null unless the tokens name a type that Scalar has.
+  std::optional<Scalar> scalar(Span type);
+  /// An unknown, if the tokens are no expression that the host can evaluate.
+  Formula read(Span expression, Formulas& formulas);
+  /// What the operator of a binary expression or of a compound assignment does.
+  static std::optional<Operator> operator_for(std::string_view text);
+
+ private:
+  std::map<std::string, std::list<Symbol>> symbols_;
+  std::vector<std::list<Symbol>*> order_;
+  std::vector<std::size_t> starts_;
+};
+
+}  // namespace rill::detail::okl

@@ -1,0 +1,95 @@
+#pragma once
+
+// A kernel's structure. Expressions stay tokens.
+
+#include <array>
+#include <memory>
+
+#include "okl/declaration.hpp"
+
+namespace rill::detail::okl {
+
+/// A loop that counts: an @outer or @inner one, or a part of a @tile.
+struct Loop {
+  enum class Role : std::uint8_t { plain, outer, inner };
+  /// How its iterations go to blocks or threads.
+  enum class Spread : std::uint8_t {
+    none,     ///< It runs in order.
+    exact,    ///< There is one for each.
+    guarded,  ///< There may be more of those than iterations.
+    strided   ///< There may be fewer.
+  };
+
+  Role role = Role::plain;
+  int axis = -1;
+  Tokens type;
+  Token name;
+  Tokens start;
+  Tokens bound;  ///< Empty within a @tile that has check=false.
+  Tokens step;   ///< Its size.
+  Tokens size;   ///< Within a @tile, the most iterations.
+  bool descends = false;
+  bool inclusive = false;
+  bool implies_barrier = true;
+  std::vector<Tokens> most_threads;  ///< From @max_inner_dims.
+
+  Spread spread = Spread::none;
+  /// For an @inner loop whose body is only `if (name < limit)`, with a limit that the body cannot change.
+  Tokens limit;
+  int level = 0;  ///< Among the loops of its role that it is in.
+};
+
+/// What running a statement does, as far as its tokens show.
+struct Effects {
+  bool touches = false;    ///< Memory that another thread may write.
+  bool stores = false;     ///< To such memory.
+  bool repeatable = true;  ///< Its stores do no harm if several threads make them.
+  bool jumps = false;      ///< Out of itself, by `break` or `continue`.
+  bool leaves = false;     ///< By `return` or `goto`.
+  bool has_inner = false;
+  bool has_barrier = false;
+  int assigned_depth = 1 << 20;  ///< The outermost scope that has a thread's own variable which it assigns.
+  int carried_depth = 1 << 20;   ///< The same, less @exclusive ones.
+
+  void add(const Effects& other);
+};
+
+struct Statement {
+  enum class Kind : std::uint8_t { simple, label, barrier, block, branch, loop, do_loop, choice, counted };
+
+  Kind kind = Kind::simple;
+  Token first;
+  Tokens directives;  ///< Those before it.
+  Tokens head;        ///< A simple statement less its `;`, a label, a barrier's argument, or what is in parentheses.
+  std::vector<Statement> children;  ///< A block's statements. Otherwise blocks: the body, and what follows `else`.
+  std::unique_ptr<Declaration> declaration;  ///< Of a simple statement, or of a `for`.
+  std::unique_ptr<Loop> loop;
+
+  Effects effects;       ///< With those of its children.
+  Effects head_effects;  ///< Without.
+  int depth = 0;         ///< Of the scope that it is in.
+
+  bool is(Loop::Role role) const noexcept { return loop && loop->role == role; }
+};
+
+struct KernelSyntax {
+  Token name;
+  std::vector<Declaration> parameters;
+  Statement body;
+  std::size_t shared_before = 0;  ///< So many of the unit's shared tokens come before it.
+};
+
+/// A whole source.
+struct Unit {
+  Files files;
+  Tokens shared;  ///< All that is outside the kernels.
+  std::vector<KernelSyntax> kernels;
+};
+
+/// Throws CompileError.
+void parse_unit(Span tokens, Unit& unit);
+
+/// What the attributes make of a `for`, whose body it takes. Null if they leave it as it is.
+std::optional<Statement> make_counted(Statement& plain, Span attributes);
+
+}  // namespace rill::detail::okl

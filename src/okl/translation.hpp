@@ -1,0 +1,43 @@
+#pragma once
+
+#include "compile/native_source.hpp"
+#include "okl/launches.hpp"
+
+namespace rill::detail::okl {
+
+enum class Target : std::uint8_t { host, cuda };
+
+inline Target target_for(std::string_view device_kind) { return device_kind == "cuda" ? Target::cuda : Target::host; }
+
+/// An OKL source that keeps the language's rules. It does not change, so any thread may use it.
+class Translation {
+ public:
+  /// Throws CompileError, with the file, line and column.
+  Translation(const NativeSource& source, Target target, bool implied_barriers = true);
+  Translation(const Translation&) = delete;
+  Translation& operator=(const Translation&) = delete;
+
+  /// Equal for sources of the same tokens.
+  const std::string& identity() const noexcept { return identity_; }
+  std::vector<std::string> kernel_names() const;
+  /// The place of the kernel among those. Throws CompileError.
+  std::size_t find(const std::string& name) const;
+  std::size_t parameters(std::size_t kernel) const { return unit_.kernels[kernel].parameters.size(); }
+  const Launches& launches(std::size_t kernel) const { return launches_[kernel]; }
+  /// One for each of the kernel's nests.
+  std::vector<std::string> function_names(std::size_t kernel) const;
+  /// The C++ or CUDA that follows the prelude. Throws CompileError.
+  std::string text(std::size_t kernel) const;
+  /// What the device's compiler gets.
+  NativeSource native_source(std::size_t kernel) const;
+
+ private:
+  NativeSource form_;  ///< Without a text.
+  Target target_;
+  bool implied_barriers_;
+  std::string identity_;
+  Unit unit_;
+  std::vector<Launches> launches_;
+};
+
+}  // namespace rill::detail::okl

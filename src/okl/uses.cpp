@@ -1,0 +1,116 @@
+#include "okl/uses.hpp"
+
+#include <map>
+
+namespace rill::detail::okl {
+namespace {
+
+struct Target {
+  Use::Kind kind;
+  bool is_indirect;
+};
+
+bool ends_operand(const Token& token) {
+  return token.is_word() || token.kind == Token::Kind::number || token.is_any({")", "]"});
+}
+
+class Uses {
+ public:
+  explicit Uses(Span tokens) : tokens_(tokens) {
+    std::vector<std::size_t> open;
+    for (std::size_t at = 0; at < tokens.size(); ++at) {
+      const Token& token = tokens[at];
+      if (token.opens()) open.push_back(at);
+      if (token.closes() && !open.empty()) open.pop_back();
+      const bool steps = token.is_any({"++", "--"});
+      if (token.assigns() || (steps && at > 0 && ends_operand(tokens[at - 1]))) {
+        mark_before(at, token == "=" ? Use::Kind::assign : Use::Kind::update);
+      } else if (steps) {
+        mark_after(at + 1, Use::Kind::update, false);
+      } else if (token == "&" && (at == 0 || !ends_operand(tokens[at - 1]))) {
+        mark_after(at + 1, Use::Kind::pass, false);
+      } else if (token.is_word() && !open.empty() && is_call(open.back()) && tokens[at - 1].is_any({"(", ","}) &&
+                 at + 1 < tokens.size() && tokens[at + 1].is_any({")", ","})) {
+        targets_.insert({at, {Use::Kind::pass, false}});
+      }
+    }
+  }
+
+  void visit(const std::function<void(const Use&)>& take) const {
+    for (std::size_t at = 0; at < tokens_.size(); ++at) {
+      if (!tokens_[at].is_word() || (at > 0 && tokens_[at - 1].is_any({".", "->", "::"}))) continue;
+      const auto found = targets_.find(at);
+      const Target target = found == targets_.end() ? Target{Use::Kind::read, false} : found->second;
+      take({tokens_[at], target.kind, target.is_indirect});
+    }
+  }
+
+ private:
+  bool is_call(std::size_t open) const {
+    return tokens_[open] == "(" && open > 0 && tokens_[open - 1].is_word() &&
+           !tokens_[open - 1].is_any({"min", "max", "ceil", "floor", "sizeof", "printf", "return"});
+  }
+
+  /// Finds the name that the operand before `end` starts from.
+  void mark_before(std::size_t end, Use::Kind kind) {
+    bool is_indirect = false;
+    while (end > 0) {
+      const Token& last = tokens_[end - 1];
+      if (last == ")") {
+        const std::size_t open = partner_before(tokens_, end - 1);
+        if (open > 0 && tokens_[open - 1] == "atomic") kind = Use::Kind::update;
+        return mark_group(open, end, kind, is_indirect || (open > 0 && tokens_[open - 1] == "*"));
+      }
+      if (last == "]") {
+        is_indirect = true;
+        end = partner_before(tokens_, end - 1);
+      } else if (last.is_word() && end > 1 && tokens_[end - 2].is_any({".", "->"})) {
+        is_indirect |= tokens_[end - 2] == "->";
+        end -= 2;
+      } else if (last.is_any({"++", "--"}) && end > 1 && tokens_[end - 2].is_word()) {
+        --end;
+      } else {
+        is_indirect |= end > 1 && tokens_[end - 2] == "*" && (end == 2 || !ends_operand(tokens_[end - 3]));
+        targets_[end - 1] = {kind, is_indirect};
+        return;
+      }
+    }
+  }
+
+  /// In `((T*)p + n)[i] = 0`, any of the names may be the pointer. Those in subscripts are not.
+  void mark_group(std::size_t at, std::size_t end, Use::Kind kind, bool is_indirect) {
+    for (; at < end; at = tokens_[at] == "[" ? skip(tokens_, at) : at + 1) {
+      if (!tokens_[at].is_word()) continue;
+      mark_after(tokens_[at - 1] == "*" ? at - 1 : at, kind, is_indirect);
+      if (at + 1 < end && tokens_[at + 1].is_any({"+", "-"})) return;
+    }
+  }
+
+  void mark_after(std::size_t at, Use::Kind kind, bool is_indirect) {
+    for (; at < tokens_.size() && tokens_[at].is_any({"(", "*"}); ++at) is_indirect |= tokens_[at] == "*";
+    is_indirect |= at + 1 < tokens_.size() && tokens_[at + 1].is_any({"[", "->"});
+    targets_[at] = {kind, is_indirect};
+  }
+
+  const Span tokens_;
+  std::map<std::size_t, Target> targets_;
+};
+
+}  // namespace
+
+void for_each_use(Span expression, const std::function<void(const Use&)>& visit) { Uses(expression).visit(visit); }
+
+void for_each_use(const Statement& statement, const std::function<void(const Use&)>& visit) {
+  if (const Loop* loop = statement.loop.get()) {
+    for (const Tokens* part : {&loop->start, &loop->bound, &loop->step, &loop->size}) for_each_use(*part, visit);
+  }
+  if (!statement.declaration) return for_each_use(statement.head, visit);
+  for (const Declarator& declarator : statement.declaration->declarators) {
+    for_each_use(declarator.value, visit);
+    if (!declarator.is_reference() || statement.declaration->is_constant() || declarator.value.empty()) continue;
+    visit({declarator.value[0], Use::Kind::pass, false});
+  }
+  for_each_use(Span(statement.head).subspan(find_outside(statement.head, ";")), visit);
+}
+
+}  // namespace rill::detail::okl

@@ -1,0 +1,274 @@
+// Wave knows a file as "/<its place among the files>", so that no path has to survive its quoting.
+
+#include "okl/wave.hpp"
+
+#include <algorithm>
+#include <boost/wave/cpp_context.hpp>
+#include <boost/wave/cpplexer/cpp_lex_iterator.hpp>
+#include <boost/wave/cpplexer/cpp_lex_token.hpp>
+#include <map>
+#include <mutex>
+#include <rill/error.hpp>
+
+#include "compile/native_source.hpp"
+#include "compile/prelude.hpp"
+#include "okl/prescan.hpp"
+
+namespace rill::detail::okl {
+namespace {
+
+namespace wave = boost::wave;
+namespace fs = std::filesystem;
+using WaveToken = wave::cpplexer::lex_token<>;
+
+constexpr std::size_t most_expanded_bytes = 16 << 20;
+constexpr std::size_t most_included_bytes = 64 << 20;
+constexpr int most_includes = 10'000;
+constexpr std::string_view source_name = "rill-source";
+
+class Hooks : public wave::context_policies::default_preprocessing_hooks {
+ public:
+  Hooks(const WaveJob& job, Files& files) : job_(&job), files_(&files) {
+    add("the defines and headers", "", job.folder);
+    add(job.path, job.text, job.folder);
+  }
+
+  const std::string& text_of(const char* name) const { return inputs_[index_of(name)].text; }
+
+  Token token_at(const wave::util::file_position_type& position) const {
+    return {.file = &(*files_)[index_of(position.get_file().c_str())],
+            .line = static_cast<int>(position.get_line()),
+            .column = static_cast<int>(position.get_column())};
+  }
+
+  template <class Context>
+  bool locate_include_file(Context& context, std::string& path, bool is_system, const char* /*current*/,
+                           std::string& folder, std::string& native_name) {
+    const Token where = token_at(context.get_main_pos());
+    const std::size_t index = path == source_name ? 1 : find(path, is_system, where);
+    if (open_.size() > most_depth) refuse(where, fmt::format("includes nest more than {} deep", most_depth));
+    included_bytes_ += inputs_[index].text.size();
+    if (++includes_ > most_includes || included_bytes_ > most_included_bytes) {
+      refuse(where, fmt::format("the source has more than {} includes, or {} bytes with them", most_includes,
+                                most_included_bytes));
+    }
+    path = folder = native_name = fmt::format("/{}", index);
+    return true;
+  }
+
+  template <class Context>
+  void opened_include_file(const Context& /*context*/, const std::string& name, const std::string& /*absolute*/,
+                           bool /*is_system*/) {
+    open_.push_back(index_of(name.c_str()));
+  }
+
+  template <class Context>
+  void returning_from_include_file(const Context& /*context*/) {
+    open_.pop_back();
+  }
+
+  template <class Context>
+  bool found_directive(const Context& /*context*/, const WaveToken& directive) {
+    in_condition_ = directive == wave::T_PP_IF || directive == wave::T_PP_ELIF;
+    operators_ = 0;
+    return false;
+  }
+
+  template <class Context, class Expression>
+  bool evaluated_conditional_expression(const Context& /*context*/, const WaveToken& /*directive*/,
+                                        const Expression& /*expression*/, bool /*value*/) {
+    in_condition_ = false;
+    return false;
+  }
+
+  template <class Context, class Message>
+  bool found_warning_directive(const Context& /*context*/, const Message& /*message*/) {
+    return true;
+  }
+
+  template <class Context, class Parameters, class Definition>
+  void defined_macro(const Context& seen, const WaveToken& name, bool is_function, Parameters parameters,
+                     Definition definition, bool /*is_predefined*/) {
+    const std::string marked = name.get_value().c_str();
+    if (defining_ || !marked.starts_with(definition_mark)) return;
+    auto& context = const_cast<Context&>(seen);
+    const WaveToken real(wave::T_IDENTIFIER, marked.c_str() + definition_mark.size(), name.get_position());
+    if (real.get_value().empty()) refuse(token_at(name.get_position()), "a macro needs a name");
+    defining_ = true;
+    context.remove_macro_definition(real.get_value(), true);
+    context.add_macro_definition(real, is_function, parameters, definition);
+    context.remove_macro_definition(marked);
+    defining_ = false;
+  }
+
+  template <class Context, class Sequence, class Iterator>
+  bool expanding_function_like_macro(const Context& context, const WaveToken& name,
+                                     const std::vector<WaveToken>& /*parameters*/, const Sequence& definition,
+                                     const WaveToken& call, const std::vector<Sequence>& arguments,
+                                     const Iterator& /*first*/, const Iterator& /*last*/) {
+    for (const Sequence& argument : arguments) count(context, argument);
+    return expanding_object_like_macro(context, name, definition, call);
+  }
+
+  template <class Context, class Sequence>
+  bool expanding_object_like_macro(const Context& context, const WaveToken& /*name*/, const Sequence& /*definition*/,
+                                   const WaveToken& /*call*/) {
+    if (++depth_ > most_depth)
+      refuse(token_at(context.get_main_pos()), fmt::format("macros nest more than {} deep", most_depth));
+    return false;
+  }
+
+  template <class Context, class Sequence>
+  void expanded_macro(const Context& context, const Sequence& result) {
+    count(context, result);
+  }
+
+  template <class Context, class Sequence>
+  void rescanned_macro(const Context& context, const Sequence& result) {
+    count(context, result);
+    depth_ = std::max(depth_ - 1, 0);
+    if (!in_condition_ || depth_ > 0) return;
+    for (const WaveToken& token : result) operators_ += IS_CATEGORY(token, wave::OperatorTokenType) ? 1 : 0;
+    if (operators_ > most_condition_operators) {
+      refuse(token_at(context.get_main_pos()),
+             fmt::format("a condition has more than {} operators", most_condition_operators));
+    }
+  }
+
+ private:
+  struct Input {
+    std::string text;
+    fs::path folder;
+  };
+
+  /// A #line may have given any name.
+  std::size_t index_of(const char* name) const {
+    const std::size_t index = *name == '/' ? std::strtoul(name + 1, nullptr, 10) : inputs_.size();
+    return index < inputs_.size() ? index : open_.back();
+  }
+
+  std::size_t add(const std::string& path, std::string_view text, fs::path folder) {
+    inputs_.push_back({prescan(text, path), std::move(folder)});
+    files_->push_back(path);
+    return inputs_.size() - 1;
+  }
+
+  std::size_t find(const std::string& name, bool is_system, const Token& where) {
+    std::vector<fs::path> folders = job_->include_paths;
+    if (!is_system) folders.insert(folders.begin(), inputs_[open_.back()].folder);
+    if (name.starts_with('/')) folders = {"/"};
+    for (const fs::path& folder : folders) {
+      std::error_code error;
+      const fs::path path = folder / name;
+      const auto [known, is_new] = known_.try_emplace(fs::canonical(path, error), 0);
+      if (error || fs::is_directory(path, error)) continue;
+      return is_new ? known->second = add(path, read_source(path), path.parent_path()) : known->second;
+    }
+    // The prelude has their contents.
+    if (std::ranges::find(prelude::standard_headers, name) != prelude::standard_headers.end()) return 0;
+    refuse(where, fmt::format("cannot find the included file '{}'", name));
+  }
+
+  template <class Context, class Sequence>
+  void count(const Context& context, const Sequence& tokens) {
+    expanded_bytes_ += 4;
+    for (const WaveToken& token : tokens) expanded_bytes_ += 2 + token.get_value().size();
+    if (expanded_bytes_ > most_expanded_bytes) {
+      refuse(token_at(context.get_main_pos()),
+             fmt::format("expanding the macros takes more than {} bytes of text", most_expanded_bytes));
+    }
+  }
+
+  const WaveJob* job_;
+  Files* files_;
+  std::vector<Input> inputs_;
+  std::map<fs::path, std::size_t> known_;
+  std::vector<std::size_t> open_{0};
+  std::size_t included_bytes_ = 0;
+  std::size_t expanded_bytes_ = 0;
+  int includes_ = 0;
+  int depth_ = 0;
+  int operators_ = 0;
+  bool in_condition_ = false;
+  bool defining_ = false;
+};
+
+struct FromHooks {
+  template <class Iteration>
+  class inner {  // NOLINT(readability-identifier-naming): Wave looks for it.
+   public:
+    template <class Position>
+    static void init_iterators(Iteration& iteration, const Position& /*from*/, wave::language_support language) {
+      std::string& text = iteration.text_ = iteration.ctx.get_hooks().text_of(iteration.filename.c_str());
+      iteration.first = {text.begin(), text.end(), Position(iteration.filename), language};
+      iteration.last = {};
+    }
+
+   private:
+    std::string text_;
+  };
+};
+
+using WaveContext = wave::context<std::string::iterator, wave::cpplexer::lex_iterator<WaveToken>, FromHooks, Hooks>;
+
+Tokens read_tokens(WaveContext& context) {
+  Tokens tokens;
+  bool in_directive = false;
+  for (auto at = context.begin(), end = context.end(); at != end; ++at) {
+    const wave::token_id id = *at;
+    const std::string_view text = at->get_value().c_str();
+    if (IS_CATEGORY(id, wave::EOLTokenType)) in_directive = false;
+    if (IS_CATEGORY(id, wave::EOLTokenType) || IS_CATEGORY(id, wave::EOFTokenType) || text.empty()) continue;
+    if (in_directive) tokens.back().text += IS_CATEGORY(id, wave::WhiteSpaceTokenType) ? " " : text;
+    if (in_directive || IS_CATEGORY(id, wave::WhiteSpaceTokenType)) continue;
+    // A macro's tokens take the place of its use.
+    Token token = context.get_hooks().token_at(context.get_main_pos());
+    const auto first = static_cast<unsigned char>(text[0]);
+    if (first >= 0x80) refuse(token, "only comments and strings may have characters outside ASCII");
+    in_directive = id == wave::T_PP_PRAGMA;
+    token.text = text;
+    token.kind = in_directive                                                                  ? Token::Kind::directive
+                 : text.ends_with('"') || text.ends_with('\'')                                 ? Token::Kind::other
+                 : std::isalpha(first) != 0 || first == '_'                                    ? Token::Kind::word
+                 : std::isdigit(first) != 0 || IS_CATEGORY(id, wave::FloatingLiteralTokenType) ? Token::Kind::number
+                                                                                               : Token::Kind::other;
+    if (token.is_word() && !tokens.empty() && tokens.back() == "@") {
+      tokens.back().kind = Token::Kind::attribute;
+      tokens.back().text += text;
+    } else {
+      tokens.push_back(std::move(token));
+    }
+  }
+  return tokens;
+}
+
+}  // namespace
+
+Tokens run_wave(const WaveJob& job, Files& files) {
+  // Wave's strings share counts that are not atomic.
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  const Hooks hooks(job, files);
+  std::string text = fmt::format("{}#include \"{}\"\n", prescan(job.first_text, files[0]), source_name);
+  WaveContext context(text.begin(), text.end(), "/0", hooks);
+  context.set_language(wave::language_support(wave::support_cpp11 | wave::support_option_emit_pragma_directives |
+                                              wave::support_option_no_character_validation));
+  const auto explain = [&](const auto& error) {
+    std::string rule = error.description();
+    if (const std::size_t at = rule.find(definition_mark); at != std::string::npos)
+      rule.erase(at, definition_mark.size());
+    refuse(context.get_hooks().token_at(
+               wave::util::file_position_type(error.file_name(), error.line_no(), error.column_no())),
+           rule.substr(rule.find(": ") + 2));
+  };
+  try {
+    return read_tokens(context);
+  } catch (const wave::cpp_exception& error) {
+    explain(error);
+  } catch (const wave::cpplexer::lexing_exception& error) {
+    explain(error);
+  }
+  return {};
+}
+
+}  // namespace rill::detail::okl

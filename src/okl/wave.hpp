@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+
+#include "okl/token.hpp"
+
+namespace rill::detail::okl {
+
+struct WaveJob {
+  std::string first_text;  ///< Comes before the source.
+  std::string path;
+  std::string text;
+  std::filesystem::path folder;
+  std::vector<std::filesystem::path> include_paths;
+};
+
+/// Runs Boost.Wave. Throws CompileError.
+Tokens run_wave(const WaveJob& job, Files& files);
+
+}  // namespace rill::detail::okl

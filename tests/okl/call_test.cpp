@@ -1,0 +1,96 @@
+#include <gtest/gtest.h>
+
+#include <rill/any_kernel.hpp>
+#include <rill/array.hpp>
+
+#include "support/checks.hpp"
+#include "support/device_test.hpp"
+
+namespace rill::test {
+namespace {
+
+Program adding(Device device) {
+  return Program::from_source(R"(
+      @kernel void add(const long n, const int step, const double scale, const int* in, int* out) {
+        for (long i = 0; i < n; i += step; @tile(64, @outer, @inner)) out[i] += scale * in[i];
+      })",
+                              {.language = Language::okl}, device);
+}
+
+RILL_DEVICE_SUITE(OklCalls);
+
+TEST_P(OklCalls, ConvertNumbersAndRefuseOtherMismatches) {
+  const AnyKernel add = adding(device()).build_any("add").get();
+  const auto in = counting({3}, device());
+  auto out = zeros<int>({3}, device());
+  auto reals = zeros<float>({3}, device());
+  add(3U, true, 2.5F, in, out);
+  add(short{2}, 1.0, -1, in, out);
+  EXPECT_THROW_NAMING(add(3, 1, 1, in), Error, "add", "takes 5", "given 4");
+  EXPECT_THROW_NAMING(add(3, 1, 1, reals, out), Error, "argument 4", "float*", "const int32_t*");
+  EXPECT_THROW_NAMING(add(3, 1, 1, in, in), Error, "argument 5", "const int32_t*");
+  EXPECT_THROW_NAMING(add(3, 1, in, in, out), Error, "argument 3", "double");
+  EXPECT_THROW_NAMING(add(3, 0, 1, in, out), ShapeError, "step");
+  EXPECT_THROW_NAMING(add(1L << 50, 1, 1, in, out), ShapeError, "@outer");
+  add(0, 1, 1, nullptr, nullptr);
+  add(-5, 1, 1, in, out);
+  EXPECT_TRUE(holds(out, {0, 1, 5}));
+}
+
+TEST_P(OklCalls, NameTheKernelsAndTheirParametersInErrors) {
+  EXPECT_EQ(adding(device()).kernel_names(), std::vector<std::string>{"add"});
+  EXPECT_THROW_NAMING(adding(device()).kernel<int>("sum"), CompileError, "no kernel 'sum'", "add");
+  EXPECT_THROW_NAMING(adding(device()).kernel<int>("add"), CompileError, "'add' takes (int64_t, int32_t, double");
+  const auto wrong = Program::from_source("@kernel void f() {\nfor (int i = 0; i < 1; ++i; @outer) {\n\nmissing(i); }}",
+                                          {.language = Language::okl}, device());
+  EXPECT_THROW_NAMING(wrong.kernel<>("f"), CompileError, "missing",
+                      device().kind() == "cuda" ? "source(4)" : "source:4");
+}
+
+TEST_P(OklCalls, TakePartInDependenciesAndReplay) {
+  constexpr int size = 20'000;
+  const auto add = adding(device()).kernel<long, int, double, const int*, int*>("add");
+  auto a = ones<int>({size}, device());
+  auto b = zeros<int>({size}, device());
+  const std::uint64_t before = device().statistics().replayed_ops;
+  for (int turn = 1; turn <= 1000; ++turn) {
+    a.fill(turn);
+    add(size, 1, 2, a, b);
+  }
+  EXPECT_TRUE(holds_only(b, 1000 * 1001));
+  EXPECT_EQ(device().statistics().replayed_ops > before, bakes());
+}
+
+TEST_P(OklCalls, ReachAllOfAnArrayThatTheyPointInto) {
+  const AnyKernel add = adding(device()).build_any("add").get();
+  auto bytes = array(std::vector{std::byte{1}, {}, {}, {}, std::byte{5}, {}, {}, {}}, device());
+  const Slice<std::byte> whole = bytes;
+  add(1, 1, 2, AnyArgument::inside(whole, 0), AnyArgument::inside(whole, 4, ElementKind::of<int>()));
+  add(0, 1, 2, 0, AnyArgument::inside(whole, 4, ElementKind::of<unsigned>()));
+  EXPECT_THROW_NAMING(add(1, 1, 2, nullptr, AnyArgument::inside(whole, 4, ElementKind::of<float>())), Error, "float*");
+  EXPECT_THROW_NAMING(add(1, 1, 2, nullptr, AnyArgument::inside(whole, 9)), ShapeError, "9 bytes", "8");
+  EXPECT_EQ(bytes.to_vector()[4], std::byte{7});
+}
+
+TEST(OklOnTheHost, KeepsTheOrderOfIterationsThatDependOnEachOther) {
+  const Device cpu("cpu");
+  const auto program = Program::from_source(R"(
+      @kernel void scan(const int gap, int* x, int* y) {
+        for (int b = 0; b < 1; ++b; @outer) {
+          int own[64] = {1};
+          int end = 2;
+          for (int t = 1; t < 64; ++t; @inner) x[t] += x[t - gap];
+          for (int t = 1; t < 64; ++t; @inner) { int* p = own; p[t] = p[t - gap] + 1; }
+          for (int t = 0; t < 64; ++t; @inner) if (t < end) { y[t] = own[t]; ++end; }
+        }
+      })",
+                                            {.language = Language::okl}, cpu);
+  auto x = ones<int>({64}, cpu);
+  auto y = zeros<int>({64}, cpu);
+  program.kernel<int, int*, int*>("scan")(1, x, y);
+  EXPECT_TRUE(holds(x, count_up(64, 1)));
+  EXPECT_TRUE(holds(y, count_up(64, 1)));
+}
+
+}  // namespace
+}  // namespace rill::test

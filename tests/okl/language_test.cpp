@@ -1,0 +1,128 @@
+// The loops as written, run in order, define each result.
+
+#include <gtest/gtest.h>
+
+#include <rill/any_kernel.hpp>
+#include <rill/array.hpp>
+
+#include "native/build_source.hpp"
+#include "okl/thread_model.hpp"
+#include "support/checks.hpp"
+#include "support/device_test.hpp"
+
+#if RILL_CUDA
+#include "backend/cuda/nvrtc.hpp"
+#endif
+
+namespace rill::test {
+namespace {
+
+constexpr int sample_size = 64;
+
+struct Sample {
+  std::string file;
+  std::string kernel;
+  void (*fill)(Ints& out);  ///< Zeros at first. The input counts up from 0.
+
+  std::string path() const { return RILL_OKL_SAMPLES "/" + file + ".okl"; }
+  Ints expected() const {
+    Ints out(sample_size);
+    fill(out);
+    return out;
+  }
+};
+
+const std::vector<Sample> samples{{"loops", "tiles",
+                                   [](Ints& out) {
+                                     for (int i = 1; i < sample_size; i += 3) out[i] = i + 1;
+                                     for (int i = 21; i < sample_size; i += 2) out[i] += 100;
+                                   }},
+                                  {"loops", "grid",
+                                   [](Ints& out) {
+                                     for (int at = 0; at < 35; ++at) out[at / 5 + 8 * (at % 5)] = at % 5 + 8 * (at / 5);
+                                   }},
+                                  {"loops", "siblings",
+                                   [](Ints& out) {
+                                     for (int i = 0; i < 32; ++i) out[i] = i % 16 < 3 ? 6 : i % 16 == 3 ? 4 : 2;
+                                   }},
+                                  {"loops", "lengths",
+                                   [](Ints& out) {
+                                     for (int b = 0; b < 3; ++b) out[b] = 100 * (b + 1);
+                                   }},
+                                  {"loops", "passes",
+                                   [](Ints& out) {
+                                     int done = 0;
+                                     for (const int step : {1, 2, 8, 16}) {
+                                       for (int i = 0; i < step; ++i) out[i] += 2 * step + done;
+                                       ++done;
+                                     }
+                                     out[63] = 5;
+                                   }},
+                                  {"memory", "sums",
+                                   [](Ints& out) {
+                                     for (int i = 0; i < sample_size; ++i) out[i / 16] += i;
+                                   }},
+                                  {"memory", "global",
+                                   [](Ints& out) {
+                                     for (int i = 0; i < 32; ++i) out[i] = i < 16 ? i + 3 : 31 - i;
+                                   }},
+                                  {"memory", "exclusives",
+                                   [](Ints& out) {
+                                     for (int i = 0; i < sample_size; ++i) out[i] = 7 * i + 7 + i / 8 % 4;
+                                   }},
+                                  {"memory", "atomics", [](Ints& out) {
+                                     std::ranges::copy(Ints{2016, 64, -64, 63, 63, 64, 2080}, out.begin());
+                                   }}};
+
+RILL_DEVICE_SUITE(OklLanguage);
+
+TEST_P(OklLanguage, GivesWhatTheLoopsAsWrittenGive) {
+  const auto in = counting({sample_size}, device());
+  for (const Sample& sample : samples) {
+    for (const bool one_thread : {false, true}) {
+      auto out = zeros<int>({sample_size}, device());
+      const auto program = Program::from_file(sample.path(), {.one_thread = one_thread}, device());
+      program.kernel<int, const int*, int*>(sample.kernel)(sample_size, in, out);
+      EXPECT_EQ(out.to_vector(), sample.expected()) << sample.kernel;
+    }
+  }
+}
+
+TEST(OklForCuda, GivesThatInAnyOrderOfThreads) {
+  for (const Sample& sample : samples) {
+    const detail::okl::Translation translation(detail::source_in(sample.path()), detail::okl::Target::cuda);
+    for (const bool descending : {false, true}) {
+      EXPECT_EQ(run_in_thread_model(translation, sample.kernel, count_up(sample_size), descending), sample.expected())
+          << sample.kernel << (descending ? ", descending" : "");
+    }
+  }
+}
+
+TEST(OklForCuda, HasOnlyTheSourcesBarriersIfImpliedOnesAreOff) {
+  const Sample& sums = samples[5];
+  const detail::okl::Translation translation(detail::source_in(sums.path()), detail::okl::Target::cuda, false);
+  EXPECT_NE(run_in_thread_model(translation, sums.kernel, count_up(sample_size), false), sums.expected());
+  EXPECT_TRUE(mentions(translation.text(translation.find("global")), {"__syncthreads"}));
+}
+
+TEST(OklForCuda, Compiles) {
+#if RILL_CUDA
+  std::optional<detail::cuda::Nvrtc> nvrtc;
+  try {
+    nvrtc.emplace(99);
+  } catch (const DeviceError& error) {
+    GTEST_SKIP() << error.what();
+  }
+  for (const Sample& sample : samples) {
+    const detail::okl::Translation translation(detail::source_in(sample.path()), detail::okl::Target::cuda);
+    const std::size_t at = translation.find(sample.kernel);
+    const auto names = translation.function_names(at);
+    EXPECT_EQ(nvrtc->build(translation.native_source(at), names, 90).symbols, names);
+  }
+#else
+  GTEST_SKIP() << "this build has no CUDA back end";
+#endif
+}
+
+}  // namespace
+}  // namespace rill::test

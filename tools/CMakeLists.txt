@@ -1,0 +1,7 @@
+add_executable(rill_tool rill.cpp)
+rill_configure_target(rill_tool)
+target_include_directories(rill_tool PRIVATE "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(rill_tool PRIVATE rill::rill Boost::headers fmt::fmt)
+file(RELATIVE_PATH library_folder "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+set_target_properties(rill_tool PROPERTIES OUTPUT_NAME rill INSTALL_RPATH "$ORIGIN/${library_folder}")
+install(TARGETS rill_tool)
