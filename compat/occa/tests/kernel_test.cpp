@@ -1,0 +1,95 @@
+#include "mode_test.hpp"
+
+namespace {
+
+OCCA_MODE_SUITE(OccaKernel, "Serial", "OpenMP", "CUDA");
+
+/// Sets y to 3 * a * x + 1 + step.by, where x may be null. Each kind of property gives it a part.
+occa::kernel scale(const occa::device& device, occa::json props = {}) {
+  props["defines/TWICE(v)"] = "(2 * (v))";
+  props["defines/HALF"] = 0.5;
+  props["headers"].asArray() += "struct Step { int by; };";
+  props["compiler_flags"] =
+      device.mode() == "CUDA" ? "-O3 -g -D ONE=1 -Xptxas -dlcm=ca -Xcompiler '-Wall -O2'" : "-DONE";
+  return device.buildKernelFromString(R"(
+    @kernel void scale(const int n, const double a, const Step step, const int* x, int* y) {
+      for (int i = 0; i < n; ++i; @tile(4, @outer, @inner)) y[i] = (x ? TWICE(HALF) * 3 * a * x[i] : 0) + ONE + step.by;
+    })",
+                                      "scale", props);
+}
+
+struct Step {
+  int by;
+};
+
+TEST_P(OccaKernel, TakesSlicesNumbersStructsAndNull) {
+  const occa::kernel kernel = scale(device);
+  const occa::memory all = ints({1, 2, 0, 0, 0});
+  kernel(2U, 2.0F, Step{10}, all, all.slice(2, 1));  // It writes past the slice, as programs do.
+  kernel(1L, 0, Step{0}, occa::null, all + 4);
+  EXPECT_THAT(ints_of(all), ElementsAre(1, 2, 17, 23, 1));
+}
+
+TEST_P(OccaKernel, RefusesArgumentsThatDoNotFit) {
+  const occa::kernel kernel = scale(device);
+  const occa::memory y = ints({0});
+  EXPECT_THROW(kernel(1, 1, Step{}, y), occa::exception);
+  EXPECT_THROW(kernel(1, 1, Step{}, y, y.cast(occa::dtype::float_)), occa::exception);
+  kernel(1, 1, Step{}, y, y.cast(occa::dtype::byte));
+  scale(device, {{"type_validation", false}})(1, 1, Step{}, y, y.cast(occa::dtype::float_));
+  EXPECT_THAT(ints_of(y), ElementsAre(4));
+  EXPECT_THAT([] { occa::kernel()(1); }, Refuses("kernel is not initialized"));
+}
+
+TEST_P(OccaKernel, KeepsPushedArguments) {
+  occa::kernel kernel = scale(device);
+  const occa::memory y = ints({0});
+  kernel.pushArg(1);
+  kernel.pushArg(1.0);
+  kernel.pushArg(Step{4});
+  kernel.pushArg(ints({2}));
+  kernel.pushArg(y);
+  kernel.run();
+  EXPECT_THAT(ints_of(y), ElementsAre(11));
+}
+
+TEST_P(OccaKernel, WritesMemoryThatTheHostReads) {
+  const occa::kernel kernel = scale(device);
+  occa::memory x = ints({0}), y = ints({0}, pinned);
+  int* const seen = y.ptr<int>();
+  for (int round = 0; round < 10; ++round) {
+    if (round == 5) device.setStream(device.createStream());
+    x.copyFrom(&round);
+    round % 2 == 0 ? kernel(1, 1, Step{}, x, y) : kernel(1, 1, Step{}, x.ptr<int>(), y);
+    if (device.hasSeparateMemorySpace()) device.finish();
+    ASSERT_EQ(*seen, 3 * round + 1);
+  }
+}
+
+TEST(OccaBuild, DtypeFitsVectorsAndEitherSign) {
+  const occa::kernel last = occa::buildKernelFromString(R"(
+    @kernel void last(const double4* x, unsigned* y) {
+      for (int i = 0; i < 1; ++i; @tile(1, @outer, @inner)) y[i] = x[i].w;
+    })",
+                                                        "last");
+  const occa::memory y = occa::malloc<unsigned>(1);
+  last(occa::malloc<double>(4, std::array{1.0, 2.0, 3.0, 4.0}.data()), y);
+  EXPECT_THAT(ints_of(y), ElementsAre(4));
+}
+
+TEST(OccaBuild, RunsANativeFunctionOnTheProgramsOwnMemory) {
+  std::array values{1, 2};
+  const occa::kernel add = occa::buildKernelFromString(
+      R"(extern "C" void add(const int& n, int* x) { for (int i = 0; i < n; ++i) x[i] += n; })", "add",
+      {{"okl/enabled", false}});
+  add(2, occa::wrapMemory(values.data(), 2));
+  EXPECT_THAT(values, ElementsAre(3, 4));
+}
+
+TEST(OccaBuild, NamesWhatItCannotBuild) {
+  EXPECT_THAT([] { occa::buildKernel("no such.okl", "k"); }, Refuses("no such.okl"));
+  EXPECT_THROW(occa::buildKernelFromString("@kernel void k(int* x) {", "k"), occa::exception);
+  EXPECT_THAT([] { scale(occa::host(), {{"functions/f", "0"}}); }, Refuses("'functions' is not supported"));
+}
+
+}  // namespace
