@@ -27,8 +27,8 @@ OklKernel::OklKernel(const std::string& name, const okl::Launches& launches, std
     code.name = name;
     std::ranges::copy(signature_, code.signature.begin());
     if (code.limits.on_host) code.limits.grid[0] = most_blocks;
-    code.limits.one_thread = one_thread;
     const okl::Nest& nest = launches.nests[at];
+    code.limits.one_thread = one_thread || nest.returns;
     Nest& kept = nests_.emplace_back(
         Nest{define_native(code, code.signature), nest.counts, nest.block, {}, nest.has_exclusives});
     for (const okl::Nest::Extra& extra : nest.extras) kept.extras.push_back(extra.value);

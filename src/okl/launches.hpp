@@ -29,6 +29,7 @@ struct Nest {
   std::array<Formula, 3> block{};  ///< Threads along each axis.
   std::vector<Extra> extras;
   bool has_exclusives = false;
+  bool returns = false;  ///< So no block may start before the earlier ones have ended.
 };
 
 struct Step {

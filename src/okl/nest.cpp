@@ -112,6 +112,7 @@ class NestAnalysis {
     const bool is_call = is_simple && !statement.declaration && !effects.leaves && statement.head.size() > 2 &&
                          first.is_word() && statement.head[1] == "(" &&
                          skip(statement.head, 1) == statement.head.size();
+    nest_.returns |= is_simple && first == "return";
     bool passes_own = false;
     for_each_use(statement, [&](const Use& use) {
       Symbol* symbol = scopes_.find(use.name);
@@ -145,12 +146,18 @@ class NestAnalysis {
   void follow(Symbol& symbol, const Use& use, const Place& place) const {
     const int here = place.inner > 0 ? inner_loops_ : 0;
     const bool reads = use.kind == Use::Kind::read || use.kind == Use::Kind::update;
+    const bool writes = use.kind == Use::Kind::assign || use.kind == Use::Kind::update;
+    const bool is_of_host_code = place.outer > 0 && symbol.depth <= nest_.root->depth;
+    if ((reads && symbol.assigned_in != nullptr && symbol.assigned_in != nest_.root) ||
+        (writes && is_of_host_code && symbol.slot >= 0))
+      refuse(use.name, fmt::format("'{}' carries a value out of an @outer loop; keep it in memory", use.name.text));
+    if (writes && is_of_host_code) symbol.assigned_in = nest_.root;
     if (reads && symbol.assigned_by != 0 && symbol.assigned_by != here && !analysis_.launches.not_for_gpu) {
       analysis_.launches.not_for_gpu.emplace(
           use.name, fmt::format("'{}' carries a value out of an @inner loop; on a GPU it must be @shared or @exclusive",
                                 use.name.text));
     }
-    if (use.kind == Use::Kind::assign || use.kind == Use::Kind::update) symbol.assigned_by = here;
+    if (writes) symbol.assigned_by = here;
     if (use.kind == Use::Kind::pass && symbol.assigned_by != here) symbol.assigned_by = 0;
   }
 

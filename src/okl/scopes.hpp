@@ -4,8 +4,8 @@
 #include <map>
 #include <optional>
 
-#include "okl/declaration.hpp"
 #include "okl/formulas.hpp"
+#include "okl/statement.hpp"
 
 namespace rill::detail::okl {
 
@@ -27,8 +27,9 @@ struct Symbol {
   std::optional<Value> fixed;  ///< In its place, for a constant of the file.
   int slot = -1;               ///< Of a host variable.
   int depth = 0;
-  bool is_shared_by_threads = false;  ///< Declared in an @outer loop, or before, and in no @inner one.
-  int assigned_by = 0;                ///< The number of the last outermost @inner loop that assigned it.
+  bool is_shared_by_threads = false;       ///< Declared in an @outer loop, or before, and in no @inner one.
+  int assigned_by = 0;                     ///< The number of the last outermost @inner loop that assigned it.
+  const Statement* assigned_in = nullptr;  ///< The last nest that assigned it, if it is declared outside.
 };
 
 /// The names that a place in the source sees.

@@ -92,5 +92,20 @@ TEST(OklOnTheHost, KeepsTheOrderOfIterationsThatDependOnEachOther) {
   EXPECT_TRUE(holds(y, count_up(64, 1)));
 }
 
+TEST(OklOnTheHost, EndsAllBlocksAtAReturn) {
+  const Device cpu("cpu");
+  const auto program = Program::from_source(R"(
+      @kernel void count(int* x) {
+        for (int i = 0; i < 1000000; ++i; @tile(16, @outer, @inner)) {
+          if (i == 20) return;
+          @atomic ++x[0];
+        }
+      })",
+                                            {.language = Language::okl}, cpu);
+  auto x = zeros<int>({1}, cpu);
+  program.kernel<int*>("count")(x);
+  EXPECT_TRUE(holds(x, {20}));
+}
+
 }  // namespace
 }  // namespace rill::test

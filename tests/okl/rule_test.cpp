@@ -27,6 +27,7 @@ TEST(OklRules, AreNamedWithTheirPlace) {
   for (const auto& [before, after, rule] : std::vector<Case>{
            {"", inner + "x[i] = 0;", "must be in an @outer"},
            {outer + inner, "for (int c = 0; c < 2; ++c; @outer);", "cannot be in an @inner"},
+           {"int sum = 0;" + outer + "sum += b; x[0] =", "sum;", "out of an @outer loop"},
            {outer + inner, "break;", "'break' cannot leave"},
            {outer + inner + "{", "@shared int s; }", "outside @inner"},
            {outer + "{ @shared int", "s[n]; }", "constants"},
