@@ -1,4 +1,3 @@
-find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
 set(RILL_TEST_CACHE_DIR "${PROJECT_BINARY_DIR}/kernel-cache" CACHE PATH "Where the tests keep compiled kernels")
