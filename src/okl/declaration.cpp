@@ -99,6 +99,8 @@ std::optional<Declaration> parse_declaration(Span given) {
   }
   const std::size_t end = end_of_type(tokens);
   if (end == 0 || end == tokens.size()) return std::nullopt;
+  // Each declarator repeats it.
+  if (end > most_depth) refuse(tokens[0], fmt::format("a type has at most {} tokens", most_depth));
   append(result.type, Span(tokens).first(end));
   for (const Span part : split(Span(tokens).subspan(end), ",")) {
     // `f(*p)` is a call, but `float (*p)[4]` is not.

@@ -38,8 +38,9 @@ class CudaEmitter final : public Emitter {
   }
 
   void barrier(const Statement& statement) override {
-    write(!statement.head.empty() && statement.head[0] == "\"warp\"" ? "__syncwarp();" : "__syncthreads();");
-    if (group_.is_together) pending_ = {};
+    const bool is_of_warp = !statement.head.empty() && statement.head[0] == "\"warp\"";
+    write(is_of_warp ? "__syncwarp();" : "__syncthreads();");
+    if (group_.is_together && !is_of_warp) pending_ = {};
   }
 
   void directive(const Token& token, const Statement* next) override {
@@ -83,19 +84,25 @@ class CudaEmitter final : public Emitter {
     const bool is_leaf = !effects.has_inner && !effects.has_barrier && !statement.is(Loop::Role::outer) &&
                          (is_simple || (!effects.jumps && !effects.leaves));
     const bool is_needed_by_all = effects.assigned_depth <= statement.depth || (is_simple && statement.declaration);
-    if (!is_leaf || statement.kind == Statement::Kind::block || (effects.stores && is_needed_by_all && !is_simple))
-      return structure(statement);
-    if (is_needed_by_all && !effects.repeatable) {
+    const bool is_block = statement.kind == Statement::Kind::block;
+    const bool is_locked = is_block && !statement.children.empty() && statement.children[0].declaration &&
+                           statement.children[0].declaration->has("rill_okl");
+    const bool has_parts = !is_leaf || is_block || (effects.stores && is_needed_by_all && !is_simple);
+    const bool is_whole = is_locked || !has_parts;
+    if ((is_whole ? is_needed_by_all && !effects.repeatable : !statement.head_effects.repeatable) ||
+        (is_locked && !is_leaf)) {
       refuse(statement.first,
-             "on a GPU, a statement outside the @inner loops cannot both update memory and set a "
-             "variable; make that @shared");
+             "on a GPU, code outside the innermost @inner loops cannot both update memory and give a "
+             "value; put that in a @shared variable");
     }
+    if (!is_whole) return structure(statement);
     if (is_simple && statement.declaration && statement.declaration->storage != Declaration::Storage::plain &&
         statement.declaration->declarators[0].value.empty())
       return Emitter::statement(statement);
     prepare(effects);
     // Where no barrier can follow, each thread makes the store that it may go on to read.
-    const bool by_all = !effects.stores || is_needed_by_all || (effects.repeatable && !group_.is_together);
+    const bool by_all =
+        !effects.stores || is_needed_by_all || (effects.repeatable && !is_locked && !group_.is_together);
     alone(statement, by_all ? "" : leader());
     pending_.add(effects);
   }

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "okl/emitter.hpp"
+#include "okl/uses.hpp"
 
 namespace rill::detail::okl {
 namespace {
@@ -35,14 +36,12 @@ class HostEmitter final : public Emitter {
 
   void statement(const Statement& statement) override {
     const std::size_t visible = exclusives_.size();
-    // A name that hides an @exclusive one must not be bound again.
     if (statement.declaration && statement.declaration->storage != Declaration::Storage::exclusive) {
       for (const Declarator& declarator : statement.declaration->declarators) {
-        if (nest().has_exclusives && subscripts_.contains(declarator.name.text))
-          exclusives_.push_back({declarator.name.text, 0});
+        hide(declarator.name);
       }
     }
-    if (statement.loop && nest().has_exclusives) exclusives_.push_back({statement.loop->name.text, 0});
+    if (statement.loop) hide(statement.loop->name);
     Emitter::statement(statement);
     if (statement.kind != Statement::Kind::simple) exclusives_.resize(visible);
   }
@@ -84,16 +83,29 @@ class HostEmitter final : public Emitter {
       const auto fixed = fixed_threads(faster);
       thread_ += fixed ? fmt::format(" * {}", *fixed) : fmt::format(" * int(rill_threads_{})", faster);
     }
-    if (nest().has_exclusives) bind_exclusives();
+    if (!exclusives_.empty()) bind_exclusives(statement, thread_);
     Emitter::loop_body(statement);
     thread_ = outside;
   }
 
-  void bind_exclusives() {
-    std::set<std::string_view> seen;
+  /// A name that hides an @exclusive one must not be bound to that again.
+  void hide(const Token& name) {
+    const auto found = std::ranges::find(exclusives_.rbegin(), exclusives_.rend(), name.text, &Exclusive::name);
+    if (found != exclusives_.rend() && found->number != 0) exclusives_.push_back({name.text, 0});
+  }
+
+  static void collect_names(const Statement& statement, std::set<std::string_view>& names) {
+    for (const Token& token : statement.head) names.insert(token.text);
+    if (statement.loop) for_each_use(statement, [&](const Use& use) { names.insert(use.name.text); });
+    for (const Statement& child : statement.children) collect_names(child, names);
+  }
+
+  void bind_exclusives(const Statement& user, const std::string& thread) {
+    std::set<std::string_view> names;
+    collect_names(user, names);
     for (auto at = exclusives_.rbegin(); at != exclusives_.rend(); ++at) {
-      if (seen.insert(at->name).second && at->number != 0)
-        write(fmt::format("auto&& {} = rill_each_{}[{}];", at->name, at->number, thread_));
+      if (names.erase(at->name) > 0 && at->number != 0)
+        write(fmt::format("auto&& {} = rill_each_{}[{}];", at->name, at->number, thread));
     }
   }
 
@@ -120,9 +132,12 @@ class HostEmitter final : public Emitter {
       put(fmt::format("rill_okl::{1}<rill_type_{0},{2}> rill_each_{0};", number, is_transposed ? "Columns" : "Rows",
                       fixed_threads().value_or(most_exclusive_threads)),
           {});
-      if (!declarator.value.empty())
-        put(fmt::format("{{ rill_type_{0} rill_value = $ ; rill_each_{0}.fill(rill_value); }}", number),
+      if (!declarator.value.empty()) {
+        write(fmt::format("for (int rill_thread = 0; rill_thread < rill_each_{}.size; ++rill_thread) {{", number));
+        bind_exclusives({.head = declarator.value}, "rill_thread");
+        put(fmt::format("rill_type_{0} rill_value = $ ; rill_each_{0}.set(rill_thread,rill_value); }}", number),
             {declarator.value});
+      }
       exclusives_.push_back({declarator.name.text, number});
     }
   }

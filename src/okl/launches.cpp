@@ -5,8 +5,7 @@
 
 #include <algorithm>
 
-#include "okl/nest.hpp"
-#include "okl/uses.hpp"
+#include "okl/analysis.hpp"
 
 namespace rill::detail::okl {
 namespace {
@@ -20,8 +19,8 @@ bool has_outer(const Statement& statement) {
 
 class HostCode {
  public:
-  HostCode(Scopes& scopes, Launches& launches)
-      : analysis_{scopes, launches}, scopes_(scopes), launches_(launches), formulas_(launches.formulas) {}
+  HostCode(const Helpers& helpers, Scopes& scopes, Launches& launches)
+      : analysis_{helpers, scopes, launches}, scopes_(scopes), launches_(launches), formulas_(launches.formulas) {}
 
   void run(KernelSyntax& kernel) {
     collect_changes(kernel.body, true);
@@ -44,7 +43,7 @@ class HostCode {
   void collect_changes(const Statement& statement, bool on_host) {
     on_host &= !statement.is(Loop::Role::outer);
     for_each_use(statement, [&](const Use& use) {
-      if (use.kind != Use::Kind::read) analysis_.changing.insert(use.name.text);
+      if (analysis_.kind_of(use, 0) != Use::Kind::read) analysis_.changing.insert(use.name.text);
       if (on_host && use.kind != Use::Kind::read && use.kind != Use::Kind::pass) host_changing_.insert(use.name.text);
     });
     for (const Statement& child : statement.children) collect_changes(child, on_host);
@@ -56,14 +55,17 @@ class HostCode {
     const int slot = static_cast<int>(launches_.variables++);
     symbol.value = -1;
     symbol.is_shared_by_threads = true;
-    if (declarator.is_pointer() || declarator.rank() > 0) {
+    if (symbol.rank > 0) {
       const bool is_alone =
           std::ranges::find(declarator.before, "__restrict__", &Token::text) != declarator.before.end();
       symbol.kind = symbol.is_constant && is_alone ? Symbol::Kind::read_only : Symbol::Kind::pointer;
       return;
     }
     const bool is_small = declaration.has("bool") || declaration.has("short") || declaration.has("char");
-    if (!symbol.type && !is_small) return;
+    if (!symbol.type && !is_small) {
+      symbol.kind = Symbol::Kind::pointer;  // A struct may hold some.
+      return;
+    }
     if (!symbol.is_constant && symbol.type && host_changing_.contains(declarator.name.text)) {
       pass(symbol, slot, {}, declarator.name);
     } else if (symbol.is_constant || !analysis_.changing.contains(declarator.name.text)) {
@@ -85,7 +87,15 @@ class HostCode {
       const bool changes = !declaration.is_constant() && host_changing_.contains(declarator.name.text);
       bool follows_change = false;
       for_each_use(declarator.value, [&](const Use& use) {
-        follows_change |= scopes_.find(use.name) != nullptr && scopes_.find(use.name)->slot >= 0;
+        const Symbol* source = scopes_.find(use.name);
+        follows_change |= source != nullptr && source->slot >= 0;
+        if (source != nullptr && source->kind == Symbol::Kind::pointer && !source->is_constant && use.is_indirect &&
+            use.kind == Use::Kind::read) {
+          refuse(use.name,
+                 fmt::format("outside the @outer loops, a variable takes no value from memory that the kernel "
+                             "may write; make '{}' a pointer to const, or read it in a loop",
+                             use.name.text));
+        }
         if (use.kind == Use::Kind::assign || use.kind == Use::Kind::update) cannot(use.name);
       });
       const Formula value = declarator.value.empty() ? formulas_.integer(0) : scopes_.read(declarator.value, formulas_);
@@ -264,9 +274,10 @@ std::vector<Launches> find_launches(Unit& unit) {
   Scopes scopes;
   Launches file;
   scopes.enter();
-  declare_shared(unit.shared, {scopes, file});
+  const Helpers helpers(unit.shared);
+  declare_shared(unit.shared, {helpers, scopes, file});
   scopes.keep_constants(file.formulas);
-  for (std::size_t at = 0; at < all.size(); ++at) HostCode(scopes, all[at]).run(unit.kernels[at]);
+  for (std::size_t at = 0; at < all.size(); ++at) HostCode(helpers, scopes, all[at]).run(unit.kernels[at]);
   return all;
 }
 

@@ -1,14 +1,14 @@
-#include "okl/nest.hpp"
-
 #include <algorithm>
 
-#include "okl/uses.hpp"
+#include "okl/analysis.hpp"
 
 namespace rill::detail::okl {
 namespace {
 
 using Role = Loop::Role;
 using Spread = Loop::Spread;
+
+constexpr std::size_t most_exclusives = 1000;
 
 int inner_height(const Statement& statement) {
   int height = 0;
@@ -18,12 +18,12 @@ int inner_height(const Statement& statement) {
 
 class NestAnalysis {
  public:
-  explicit NestAnalysis(const Analysis& analysis)
+  explicit NestAnalysis(Analysis& analysis)
       : analysis_(analysis), scopes_(analysis.scopes), formulas_(analysis.launches.formulas) {}
 
   Nest run(Statement& root) && {
     nest_.root = next_on_grid_ = &root;
-    walk(root, {});
+    walk(root, {&root});
     for (int axis = 0; axis < 3; ++axis) size_axis(axis);
     for (std::size_t at = 1; at < nest_.counts.size(); ++at)
       nest_.extras.push_back({fmt::format("rill_count_{}", at), nest_.counts[at]});
@@ -31,13 +31,6 @@ class NestAnalysis {
   }
 
  private:
-  struct Place {
-    int outer = 0;  ///< The number of such loops around it.
-    int inner = 0;
-    int axes = 0;  ///< A bit for each that an @inner loop around it has.
-    bool may_break = true;
-  };
-
   struct Counted {
     Loop* loop;
     Formula count;
@@ -48,10 +41,12 @@ class NestAnalysis {
     const bool is_scope = statement.kind != Statement::Kind::simple;
     if (is_scope) scopes_.enter();
     if (statement.declaration) declare(statement, place);
-    statement.effects = statement.head_effects = effects_of(statement, place);
+    const bool repeats = statement.kind == Statement::Kind::loop || statement.kind == Statement::Kind::do_loop;
+    if (repeats && place.inner == 0) place.repeats.emplace_back(scopes_.depth(), ++analysis_.time);
+    statement.effects = statement.head_effects = find_effects(statement, place, analysis_);
+    nest_.returns |= statement.effects.leaves && statement.first == "return";
     if (statement.loop) enter_loop(statement, place);
-    const bool is_loop =
-        statement.loop || statement.kind == Statement::Kind::loop || statement.kind == Statement::Kind::do_loop;
+    const bool is_loop = statement.loop || repeats;
     if (is_loop || statement.kind == Statement::Kind::choice) place.may_break = !statement.loop;
     for (Statement& child : statement.children) {
       walk(child, place);
@@ -86,7 +81,10 @@ class NestAnalysis {
     const bool is_plain = declaration.storage == Declaration::Storage::plain;
     if (!is_plain && (place.outer == 0 || place.inner > 0))
       refuse(statement.first, "@shared and @exclusive variables are declared in an @outer loop, outside @inner ones");
-    nest_.has_exclusives |= declaration.storage == Declaration::Storage::exclusive;
+    if (declaration.storage == Declaration::Storage::exclusive) exclusives_ += declaration.declarators.size();
+    if (exclusives_ > most_exclusives)
+      refuse(statement.first, fmt::format("a launch has at most {} @exclusive variables", most_exclusives));
+    nest_.has_exclusives = exclusives_ > 0;
     for (const Declarator& declarator : declaration.declarators) {
       if (declaration.storage == Declaration::Storage::shared && !declarator.value.empty())
         refuse(declarator.name, "a @shared variable has no initialiser; set it in an @inner loop");
@@ -98,67 +96,6 @@ class NestAnalysis {
       }
       analysis_.declare(declaration, declarator).is_shared_by_threads = place.inner == 0;
     }
-  }
-
-  Effects effects_of(const Statement& statement, const Place& place) {
-    const Token& first = statement.first;
-    const bool is_simple = statement.kind == Statement::Kind::simple;
-    if (is_simple && first == "break" && !place.may_break)
-      refuse(first, "'break' cannot leave an @outer or @inner loop");
-    Effects effects{.jumps = is_simple && first.is_any({"break", "continue"}),
-                    .leaves = is_simple && first.is_any({"return", "goto"}),
-                    .has_inner = statement.is(Role::inner),
-                    .has_barrier = statement.kind == Statement::Kind::barrier};
-    const bool is_call = is_simple && !statement.declaration && !effects.leaves && statement.head.size() > 2 &&
-                         first.is_word() && statement.head[1] == "(" &&
-                         skip(statement.head, 1) == statement.head.size();
-    nest_.returns |= is_simple && first == "return";
-    bool passes_own = false;
-    for_each_use(statement, [&](const Use& use) {
-      Symbol* symbol = scopes_.find(use.name);
-      if (symbol == nullptr || symbol->kind == Symbol::Kind::type) return;
-      if (symbol->kind == Symbol::Kind::exclusive && place.inner == 0 && !statement.declaration)
-        refuse(use.name, fmt::format("'{}' is @exclusive, so only @inner loops can use it", use.name.text));
-      const bool is_memory = symbol->kind == Symbol::Kind::memory || symbol->kind == Symbol::Kind::pointer;
-      const bool writes = use.kind == Use::Kind::assign || use.kind == Use::Kind::update;
-      effects.touches |= is_memory;
-      if (is_memory &&
-          (writes ? use.is_indirect || symbol->kind == Symbol::Kind::memory : use.kind == Use::Kind::pass)) {
-        // A value that a function gives is needed by every thread.
-        effects.stores |= writes || !symbol->is_constant;
-        effects.repeatable &= use.kind != Use::Kind::update;
-      } else if (writes || (use.kind == Use::Kind::pass && !symbol->is_constant)) {
-        effects.assigned_depth = std::min(effects.assigned_depth, symbol->depth);
-        if (symbol->kind != Symbol::Kind::exclusive || symbol->is_alias)
-          effects.carried_depth = std::min(effects.carried_depth, symbol->is_alias ? 0 : symbol->depth);
-        passes_own = true;
-      }
-      if (symbol->kind == Symbol::Kind::own && symbol->is_shared_by_threads) follow(*symbol, use, place);
-    });
-    if (is_call && !passes_own) {
-      effects.stores = true;
-      effects.repeatable = false;
-    }
-    return effects;
-  }
-
-  /// A GPU gives each thread its own copy of such a variable, which serves only within one @inner loop.
-  void follow(Symbol& symbol, const Use& use, const Place& place) const {
-    const int here = place.inner > 0 ? inner_loops_ : 0;
-    const bool reads = use.kind == Use::Kind::read || use.kind == Use::Kind::update;
-    const bool writes = use.kind == Use::Kind::assign || use.kind == Use::Kind::update;
-    const bool is_of_host_code = place.outer > 0 && symbol.depth <= nest_.root->depth;
-    if ((reads && symbol.assigned_in != nullptr && symbol.assigned_in != nest_.root) ||
-        (writes && is_of_host_code && symbol.slot >= 0))
-      refuse(use.name, fmt::format("'{}' carries a value out of an @outer loop; keep it in memory", use.name.text));
-    if (writes && is_of_host_code) symbol.assigned_in = nest_.root;
-    if (reads && symbol.assigned_by != 0 && symbol.assigned_by != here && !analysis_.launches.not_for_gpu) {
-      analysis_.launches.not_for_gpu.emplace(
-          use.name, fmt::format("'{}' carries a value out of an @inner loop; on a GPU it must be @shared or @exclusive",
-                                use.name.text));
-    }
-    if (writes) symbol.assigned_by = here;
-    if (use.kind == Use::Kind::pass && symbol.assigned_by != here) symbol.assigned_by = 0;
   }
 
   Formula count_of(const Loop& loop) {
@@ -190,7 +127,7 @@ class NestAnalysis {
         refuse(statement.first, fmt::format("an @inner loop around this one has axis {} already", loop.axis));
       place.axes |= 1 << loop.axis;
       loop.level = place.inner++;
-      if (loop.level == 0) ++inner_loops_;
+      if (loop.level == 0) ++analysis_.inner_loops;
       inner_[loop.axis].push_back({&loop, count});
     }
     const auto type = scopes_.scalar(loop.type);
@@ -241,45 +178,18 @@ class NestAnalysis {
       nest_.extras.push_back({fmt::format("rill_threads_{}", axis), extent});
   }
 
-  const Analysis& analysis_;
+  Analysis& analysis_;
   Scopes& scopes_;
   Formulas& formulas_;
   Nest nest_;
+  std::size_t exclusives_ = 0;
   const Statement* next_on_grid_ = nullptr;
   const std::vector<Tokens>* most_threads_ = nullptr;
   std::array<std::vector<Counted>, 3> inner_;  ///< By axis.
-  int inner_loops_ = 0;                        ///< Outermost ones, so far.
 };
 
 }  // namespace
 
-Symbol& Analysis::declare(const Declaration& declaration, const Declarator& declarator) const {
-  Symbol symbol{.is_constant = declaration.is_constant()};
-  if (declarator.before.empty() && declarator.after.empty()) symbol.type = scopes.scalar(declaration.type);
-  const bool is_auto = declaration.has("auto");
-  if (declarator.is_pointer() || declarator.is_reference() || is_auto) {
-    symbol.is_alias = true;
-    // It points where the first name in its value does. One that is set later may point anywhere.
-    const auto source = std::ranges::find_if(declarator.value, [&](const Token& token) {
-      return scopes.find(token) != nullptr && scopes.find(token)->kind != Symbol::Kind::type;
-    });
-    const auto kind = source == declarator.value.end() ? Symbol::Kind::pointer : scopes.find(*source)->kind;
-    if (kind == Symbol::Kind::read_only) symbol.kind = kind;
-    if (kind == Symbol::Kind::pointer || kind == Symbol::Kind::memory)
-      symbol.kind = declarator.is_reference() ? Symbol::Kind::memory : Symbol::Kind::pointer;
-  }
-  if (declaration.storage == Declaration::Storage::shared) symbol.kind = Symbol::Kind::memory;
-  if (declaration.storage == Declaration::Storage::exclusive) symbol.kind = Symbol::Kind::exclusive;
-  if (declaration.has("typedef")) symbol.kind = Symbol::Kind::type;
-  const bool is_steady = symbol.is_constant || !changing.contains(declarator.name.text);
-  if (symbol.kind == Symbol::Kind::own && is_steady && (symbol.type || is_auto) && !declarator.value.empty()) {
-    Formulas& formulas = launches.formulas;
-    const Formula value = scopes.read(declarator.value, formulas);
-    symbol.value = symbol.type ? formulas.cast(*symbol.type, value) : value;
-  }
-  return scopes.add(declarator.name.text, symbol);
-}
-
-Nest analyse_nest(Statement& root, const Analysis& analysis) { return NestAnalysis(analysis).run(root); }
+Nest analyse_nest(Statement& root, Analysis& analysis) { return NestAnalysis(analysis).run(root); }
 
 }  // namespace rill::detail::okl

@@ -21,7 +21,7 @@ class Prescan {
   void step() {
     const std::string_view rest = text_.substr(at_);
     const auto first = static_cast<unsigned char>(rest[0]);
-    if (rest.starts_with("\\\n")) return keep(2);
+    if (first == '\\') return backslash(rest);
     if (rest.starts_with("//")) return blank(end_of_line(rest));
     if (rest.starts_with("/*")) {
       const std::size_t end = rest.find("*/", 2);
@@ -40,6 +40,14 @@ class Prescan {
     if ((directive_ == "if" || directive_ == "elif") && ++operators_ > most_condition_operators)
       fail(fmt::format("a condition has more than {} operators", most_condition_operators));
     keep(1);
+  }
+
+  /// Blanks may come between it and the end of its line. Elsewhere it is a blank itself, as OCCA has it.
+  void backslash(std::string_view rest) {
+    const std::size_t next = rest.find_first_not_of(" \t", 1);
+    const bool joins = next != std::string_view::npos && rest[next] == '\n';
+    result_ += joins ? "\\\n" : " ";
+    at_ += joins ? next + 1 : 1;
   }
 
   void word(std::string_view rest) {

@@ -27,8 +27,14 @@ struct Symbol {
   std::optional<Value> fixed;  ///< In its place, for a constant of the file.
   int slot = -1;               ///< Of a host variable.
   int depth = 0;
-  bool is_shared_by_threads = false;       ///< Declared in an @outer loop, or before, and in no @inner one.
-  int assigned_by = 0;                     ///< The number of the last outermost @inner loop that assigned it.
+  int rank = 0;  ///< Its stars and extents.
+
+  // Of a plain variable in no @inner loop, of which a GPU gives each thread a copy. Times count the uses in a kernel.
+  bool is_shared_by_threads = false;
+  int assigned_by = 0;                     ///< The number of the outermost @inner loop that last assigned it, or 0.
+  int assigned_at = 0;                     ///< When it was last assigned.
+  int read_at = 0;                         ///< When it was last read with a value from outside the @inner loops,
+  int read_value_at = 0;                   ///< and when that had been assigned.
   const Statement* assigned_in = nullptr;  ///< The last nest that assigned it, if it is declared outside.
 };
 

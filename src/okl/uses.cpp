@@ -17,11 +17,8 @@ bool ends_operand(const Token& token) {
 class Uses {
  public:
   explicit Uses(Span tokens) : tokens_(tokens) {
-    std::vector<std::size_t> open;
     for (std::size_t at = 0; at < tokens.size(); ++at) {
       const Token& token = tokens[at];
-      if (token.opens()) open.push_back(at);
-      if (token.closes() && !open.empty()) open.pop_back();
       const bool steps = token.is_any({"++", "--"});
       if (token.assigns() || (steps && at > 0 && ends_operand(tokens[at - 1]))) {
         mark_before(at, token == "=" ? Use::Kind::assign : Use::Kind::update);
@@ -29,32 +26,36 @@ class Uses {
         mark_after(at + 1, Use::Kind::update, false);
       } else if (token == "&" && (at == 0 || !ends_operand(tokens[at - 1]))) {
         mark_after(at + 1, Use::Kind::pass, false);
-      } else if (token.is_word() && !open.empty() && is_call(open.back()) && tokens[at - 1].is_any({"(", ","}) &&
-                 at + 1 < tokens.size() && tokens[at + 1].is_any({")", ","})) {
-        targets_.insert({at, {Use::Kind::pass, false}});
       }
     }
   }
 
   void visit(const std::function<void(const Use&)>& take) const {
+    std::vector<const Token*> callees{nullptr};  // For each open bracket.
     for (std::size_t at = 0; at < tokens_.size(); ++at) {
-      if (!tokens_[at].is_word() || (at > 0 && tokens_[at - 1].is_any({".", "->", "::"}))) continue;
+      const Token& token = tokens_[at];
+      const Token& before = tokens_[at > 0 ? at - 1 : at];
+      if (token.opens())
+        callees.push_back(token == "[" ? nullptr : token == "(" && before.is_word() ? &before : callees.back());
+      if (token.closes() && callees.size() > 1) callees.pop_back();
+      if (!token.is_word() || before.is_any({".", "->", "::"})) continue;
       const auto found = targets_.find(at);
       const Target target = found == targets_.end() ? Target{Use::Kind::read, false} : found->second;
-      take({tokens_[at], target.kind, target.is_indirect});
+      const bool has_star = before == "*" && (at < 2 || !ends_operand(tokens_[at - 2]));
+      int subscripts = has_star ? 1 : 0;
+      for (std::size_t next = at + 1; next < tokens_.size() && tokens_[next].is_any({"[", "->"});
+           next = skip(tokens_, next))
+        ++subscripts;
+      take({token, target.kind, target.is_indirect || subscripts > 0, subscripts, callees.back(),
+            has_star || before.is_any({"(", ","})});
     }
   }
 
  private:
-  bool is_call(std::size_t open) const {
-    return tokens_[open] == "(" && open > 0 && tokens_[open - 1].is_word() &&
-           !tokens_[open - 1].is_any({"min", "max", "ceil", "floor", "sizeof", "printf", "return"});
-  }
-
   /// Finds the name that the operand before `end` starts from.
   void mark_before(std::size_t end, Use::Kind kind) {
     bool is_indirect = false;
-    while (end > 0) {
+    for (int steps = 0; end > 0 && steps < most_depth; ++steps) {
       const Token& last = tokens_[end - 1];
       if (last == ")") {
         const std::size_t open = partner_before(tokens_, end - 1);
@@ -108,7 +109,7 @@ void for_each_use(const Statement& statement, const std::function<void(const Use
   for (const Declarator& declarator : statement.declaration->declarators) {
     for_each_use(declarator.value, visit);
     if (!declarator.is_reference() || statement.declaration->is_constant() || declarator.value.empty()) continue;
-    visit({declarator.value[0], Use::Kind::pass, false});
+    visit({declarator.value[0], Use::Kind::pass, declarator.value.size() > 1});
   }
   for_each_use(Span(statement.head).subspan(find_outside(statement.head, ";")), visit);
 }

@@ -12,12 +12,15 @@ struct Use {
     read,
     assign,
     update,  ///< By `+=`, `++` and the like.
-    pass     ///< Whole or by address to a function, which may assign it.
+    pass     ///< Its address is taken, or a function that may assign it gets it.
   };
 
   const Token& name;
   Kind kind;
-  bool is_indirect;  ///< It is what the name points to that is assigned.
+  bool is_indirect;               ///< It is what the name points to that is used.
+  int subscripts = 0;             ///< With a star before it as one.
+  const Token* callee = nullptr;  ///< The function that has it in an argument, outside any subscript.
+  bool starts_argument = false;
 };
 
 /// Visits the uses in a statement's own tokens, but not those in its children.

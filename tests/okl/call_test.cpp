@@ -75,11 +75,12 @@ TEST_P(OklCalls, ReachAllOfAnArrayThatTheyPointInto) {
 TEST(OklOnTheHost, KeepsTheOrderOfIterationsThatDependOnEachOther) {
   const Device cpu("cpu");
   const auto program = Program::from_source(R"(
+      void put(int* to, int value) { *to = value; }
       @kernel void scan(const int gap, int* x, int* y) {
         for (int b = 0; b < 1; ++b; @outer) {
           int own[64] = {1};
           int end = 2;
-          for (int t = 1; t < 64; ++t; @inner) x[t] += x[t - gap];
+          for (int t = 1; t < 64; ++t; @inner) { int sum = x[t] + x[t - gap]; put(x + t, sum); }
           for (int t = 1; t < 64; ++t; @inner) { int* p = own; p[t] = p[t - gap] + 1; }
           for (int t = 0; t < 64; ++t; @inner) if (t < end) { y[t] = own[t]; ++end; }
         }

@@ -20,7 +20,8 @@ const std::string setter = "@kernel void set(int* out) { for (int i = 0; i < 1; 
 
 TEST(OklFiles, BuildHoweverTheyWereSaved) {
   const Folder folder;
-  folder.write("it's a \"b\" \\ \xc3\xa9/value.h", "\xef\xbb\xbf#pragma once\r\n#define VALUE \\\r\n 7 // caf\xe9");
+  folder.write("it's a \"b\" \\ \xc3\xa9/value.h",
+               "\xef\xbb\xbf#pragma once\r\n#define VALUE \\  \\ \r\n 7 // caf\xe9");
   const std::string text =
       "\xef\xbb\xbf/* \xce\xb1 \xff\r\n*/ // don't\r\n#include \"value.h\"\r#include \"value.h\"\r\n" + setter;
   EXPECT_EQ(value_from(folder.write("it's a \"b\" \\ \xc3\xa9/set.okl", text)), 7);

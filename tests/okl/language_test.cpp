@@ -70,6 +70,15 @@ const std::vector<Sample> samples{{"loops", "tiles",
                                    [](Ints& out) {
                                      for (int i = 0; i < sample_size; ++i) out[i] = 7 * i + 7 + i / 8 % 4;
                                    }},
+                                  {"aliases", "aliases",
+                                   [](Ints& out) {
+                                     for (int i = 0; i < 32; ++i) out[i] = 6 * (i < 16 ? 15 - i : i - 16);
+                                   }},
+                                  {"aliases", "leaders",
+                                   [](Ints& out) {
+                                     std::ranges::copy(Ints{2, 4, 1, 2, 1, 1}, out.begin());
+                                     std::fill_n(out.begin() + 16, 32, 1);
+                                   }},
                                   {"memory", "atomics", [](Ints& out) {
                                      std::ranges::copy(Ints{2016, 64, -64, 63, 63, 64, 2080}, out.begin());
                                    }}};

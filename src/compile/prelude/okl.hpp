@@ -81,6 +81,15 @@ struct Lock {
 
 }  // namespace rill_okl
 
+// nvcc has all of these outside `std`, for integers too.
+// clang-format off
+using std::abs, std::acos, std::acosh, std::asin, std::asinh, std::atan, std::atan2, std::atanh, std::cbrt, std::ceil,
+    std::copysign, std::cos, std::cosh, std::erf, std::erfc, std::exp, std::exp2, std::expm1, std::fabs, std::fdim,
+    std::floor, std::fma, std::fmax, std::fmin, std::fmod, std::hypot, std::isfinite, std::isinf, std::isnan, std::ldexp,
+    std::lgamma, std::log, std::log10, std::log1p, std::log2, std::lround, std::pow, std::remainder, std::rint,
+    std::round, std::signbit, std::sin, std::sinh, std::sqrt, std::tan, std::tanh, std::tgamma, std::trunc;
+// clang-format on
+
 #ifndef __CUDA_ARCH__
 
 namespace rill_okl {
@@ -88,12 +97,11 @@ namespace rill_okl {
 /// An @exclusive variable, a thread after another.
 template <class T, int Threads>
 struct Rows {
+  static constexpr int size = Threads;
   alignas(64) std::remove_const_t<T> all[Threads];
 
   RILL_INLINE T& operator[](int thread) { return all[thread]; }
-  RILL_INLINE void fill(const T& value) {
-    for (int thread = 0; thread < Threads; ++thread) __builtin_memcpy(&all[thread], &value, sizeof(T));
-  }
+  RILL_INLINE void set(int thread, const T& value) { __builtin_memcpy(&all[thread], &value, sizeof(T)); }
 };
 
 /// An @exclusive array, an element after another.
@@ -141,15 +149,6 @@ struct Vector<T, 4> {
   RILL_INLINE name make_##name(U... all) { \
     return {static_cast<T>(all)...};       \
   }
-
-// CUDA has all of these outside `std`.
-// clang-format off
-using std::abs, std::acos, std::acosh, std::asin, std::asinh, std::atan, std::atan2, std::atanh, std::cbrt, std::ceil,
-    std::copysign, std::cos, std::cosh, std::erf, std::erfc, std::exp, std::exp2, std::expm1, std::fabs, std::fdim,
-    std::floor, std::fma, std::fmax, std::fmin, std::fmod, std::hypot, std::isfinite, std::isinf, std::isnan, std::ldexp,
-    std::lgamma, std::log, std::log10, std::log1p, std::log2, std::lround, std::pow, std::remainder, std::rint,
-    std::round, std::signbit, std::sin, std::sinh, std::sqrt, std::tan, std::tanh, std::tgamma, std::trunc;
-// clang-format on
 
 template <class T, class U>
 RILL_INLINE auto min(T a, U b) {

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <set>
+
+#include "okl/launches.hpp"
+#include "okl/scopes.hpp"
+#include "okl/uses.hpp"
+
+namespace rill::detail::okl {
+
+/// The source's functions that may assign through a parameter.
+struct Helpers {
+  explicit Helpers(Span shared);
+
+  std::set<std::string> with_references{"swap"};
+  std::set<std::string> with_pointers{"modf", "frexp", "sincos", "sincosf", "memcpy", "memset"};
+};
+
+/// What the analysis of one kernel works on.
+struct Analysis {
+  const Helpers& helpers;
+  Scopes& scopes;
+  Launches& launches;
+  std::set<std::string> changing{};  ///< The names that are, or may be, assigned anywhere in it.
+  int time = 0;
+  int inner_loops = 0;  ///< Outermost ones, so far.
+
+  /// Adds the variable or type to the innermost scope.
+  Symbol& declare(const Declaration& declaration, const Declarator& declarator) const;
+  /// The use's own kind, or `pass` if it is an argument that the function may assign through. `rank` is the name's.
+  Use::Kind kind_of(const Use& use, int rank) const;
+};
+
+/// Where a statement is in its nest.
+struct Place {
+  const Statement* root = nullptr;
+  int outer = 0;  ///< The number of such loops around it.
+  int inner = 0;
+  int axes = 0;  ///< A bit for each that an @inner loop around it has.
+  bool may_break = true;
+  /// The scope and the time at which each plain loop around it, outside the @inner ones, began.
+  std::vector<std::pair<int, int>> repeats{};
+};
+
+/// Of the statement's own tokens. Throws CompileError.
+Effects find_effects(const Statement& statement, const Place& place, Analysis& analysis);
+
+/// All of a Nest but what it takes from the host code.
+Nest analyse_nest(Statement& root, Analysis& analysis);
+
+}  // namespace rill::detail::okl

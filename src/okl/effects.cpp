@@ -1,0 +1,92 @@
+#include <algorithm>
+
+#include "okl/analysis.hpp"
+
+namespace rill::detail::okl {
+namespace {
+
+/// Each block has its own copy of a plain variable of the host code.
+void follow_between_nests(Symbol& symbol, const Token& name, bool reads, bool writes, const Place& place) {
+  const bool assigns = writes && place.outer > 0 && symbol.depth <= place.root->depth;
+  if ((reads && symbol.assigned_in != nullptr && symbol.assigned_in != place.root) || (assigns && symbol.slot >= 0))
+    refuse(name, fmt::format("'{}' carries a value out of an @outer loop; keep it in memory", name.text));
+  if (assigns) symbol.assigned_in = place.root;
+}
+
+/// On a GPU each thread has its own, which serves only within one @inner loop.
+void follow(Symbol& symbol, const Token& name, Use::Kind kind, const Place& place, Analysis& analysis) {
+  const int here = place.inner > 0 ? analysis.inner_loops : 0;
+  const bool reads = kind == Use::Kind::read || kind == Use::Kind::update;
+  const bool writes = kind == Use::Kind::assign || kind == Use::Kind::update;
+  follow_between_nests(symbol, name, reads, writes, place);
+  const int now = ++analysis.time;
+  if (reads && symbol.assigned_by == 0) {
+    symbol.read_at = now;
+    symbol.read_value_at = symbol.assigned_at;
+  }
+  // The next turn of a loop would read what this one writes.
+  const auto comes_round = [&](const auto& loop) {
+    return loop.first >= symbol.depth && symbol.read_at > loop.second && symbol.read_value_at <= loop.second;
+  };
+  const bool carries = (reads && symbol.assigned_by != 0 && symbol.assigned_by != here) ||
+                       (writes && here != 0 && std::ranges::any_of(place.repeats, comes_round));
+  if (carries && !analysis.launches.not_for_gpu) {
+    analysis.launches.not_for_gpu.emplace(
+        name, fmt::format("'{}' carries a value out of an @inner loop; on a GPU it must be @shared or @exclusive",
+                          name.text));
+  }
+  if (!writes && kind != Use::Kind::pass) return;
+  symbol.assigned_by = writes || symbol.assigned_by == here ? here : 0;
+  symbol.assigned_at = now;
+}
+
+}  // namespace
+
+Effects find_effects(const Statement& statement, const Place& place, Analysis& analysis) {
+  using Kind = Symbol::Kind;
+  const Token& first = statement.first;
+  const bool is_simple = statement.kind == Statement::Kind::simple;
+  if (is_simple && first == "break" && !place.may_break) refuse(first, "'break' cannot leave an @outer or @inner loop");
+  Effects effects{.jumps = is_simple && first.is_any({"break", "continue"}),
+                  .leaves = is_simple && first.is_any({"return", "goto"}),
+                  .has_inner = statement.is(Loop::Role::inner),
+                  .has_barrier = statement.kind == Statement::Kind::barrier};
+  std::set<const Symbol*> stored;
+  bool assigns_own = false;
+  for_each_use(statement, [&](const Use& use) {
+    Symbol* symbol = analysis.scopes.find(use.name);
+    if (symbol == nullptr || symbol->kind == Kind::type) return;
+    if (symbol->kind == Kind::exclusive && place.inner == 0 && !statement.declaration)
+      refuse(use.name, fmt::format("'{}' is @exclusive, so only @inner loops can use it", use.name.text));
+    const Use::Kind kind = analysis.kind_of(use, symbol->rank);
+    const bool is_memory = symbol->kind == Kind::memory || symbol->kind == Kind::pointer ||
+                           (symbol->kind == Kind::exclusive && symbol->is_alias);
+    const bool writes = kind == Use::Kind::assign || kind == Use::Kind::update;
+    const bool may_write = writes || (kind == Use::Kind::pass && !symbol->is_constant);
+    effects.touches |= is_memory;
+    effects.repeatable &= !stored.contains(symbol);
+    if (may_write && is_memory && (!writes || use.is_indirect || symbol->kind == Kind::memory)) {
+      const bool is_ticket =
+          use.callee != nullptr && (use.kind == Use::Kind::pass || use.callee->text.starts_with("atomic"));
+      effects.stores = true;
+      effects.repeatable &= kind != Use::Kind::update && !is_ticket;
+      if (writes) stored.insert(symbol);
+    } else if (may_write) {
+      effects.assigned_depth = std::min(effects.assigned_depth, symbol->depth);
+      if (symbol->kind != Kind::exclusive)
+        effects.carried_depth = std::min(effects.carried_depth, symbol->is_alias ? 0 : symbol->depth);
+      assigns_own = true;
+    }
+    if (symbol->kind == Kind::own && symbol->is_shared_by_threads) follow(*symbol, use.name, kind, place, analysis);
+  });
+  const Span head = statement.head;
+  const bool is_call = is_simple && !statement.declaration && !effects.leaves && head.size() > 2 && first.is_word() &&
+                       head[1] == "(" && skip(head, 1) == head.size();
+  if (is_call && !assigns_own) {
+    effects.stores = true;
+    effects.repeatable = false;
+  }
+  return effects;
+}
+
+}  // namespace rill::detail::okl
