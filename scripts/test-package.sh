@@ -13,7 +13,7 @@ consume() {
   local way=$1 folder=$work/$2
   echo "Taking Rill by $way"
   cmake -S "$root/tests/package" -B "$folder" -G Ninja --log-level=WARNING -DWAY="$way" "${@:3}"
-  cmake --build "$folder"
+  cmake --build "$folder" --target consumer
   "$folder/consumer"
 }
 
