@@ -195,7 +195,8 @@ class Hooks : public wave::context_policies::default_preprocessing_hooks {
 
 struct FromHooks {
   template <class Iteration>
-  class inner {  // NOLINT(readability-identifier-naming): Wave looks for it.
+  // NOLINTNEXTLINE(readability-identifier-naming,bugprone-crtp-constructor-accessibility): as Wave requires it.
+  class inner {
    public:
     template <class Position>
     static void init_iterators(Iteration& iteration, const Position& /*from*/, wave::language_support language) {

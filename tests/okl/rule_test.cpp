@@ -24,30 +24,31 @@ TEST(OklRules, AreNamedWithTheirPlace) {
     std::string after;
     const char* rule;
   };
-  for (const auto& [before, after, rule] : std::vector<Case>{
-           {"", inner + "x[i] = 0;", "must be in an @outer"},
-           {outer + inner, "for (int c = 0; c < 2; ++c; @outer);", "cannot be in an @inner"},
-           {"int sum = 0;" + outer + "sum += b; x[0] =", "sum;", "out of an @outer loop"},
-           {"const int first =", "x[0];" + outer + "x[b] = first;", "pointer to const"},
-           {outer + "{ int c = 0; for (;;) {" + inner + "x[i] = c;" + inner, "c = 7; } }", "@shared or @exclusive"},
-           {outer, "while (x[b]-- > 0)" + inner + ";", "both update memory"},
-           {outer + "{", "int id = atomicAdd(x, 1);" + inner + "; }", "both update memory"},
-           {outer + inner, "break;", "'break' cannot leave"},
-           {outer + inner + "{", "@shared int s; }", "outside @inner"},
-           {outer + "{ @shared int", "s[n]; }", "constants"},
-           {outer + "{ @exclusive int e;", "e = 1; }", "only @inner loops"},
-           {outer + "{ int sum = 0;" + inner + "sum += i; x[b] =", "sum; }", "@shared or @exclusive"},
-           {outer + "for (int i = 0; i < 4; ++i; @inner(0))", "for (int j = 0; j < 2; ++j; @inner(0));", "axis 0"},
-           {"for (int b = 0;", "b != n; ++b; @outer);", "<, <=, > or >="},
-           {"for (int b = 0; b < n;", "b *= 2; @outer);", "++, --, += or -="},
-           {"for (int b = 0; b < n; ++b;", "@outr);", "no attribute @outr"},
-           {"", "if (x[0]) " + outer + ";", "arithmetic on the kernel's numbers"},
-           {"int* m @dim(2, 2) = x;", "m(1) = 0;", "2 axes"},
-           {outer + "{ x[0", "); }", "cannot close"},
-           {"", "#include \"absent.h\"", "cannot find"},
-           {"", "#error stop here", "stop here"},
-           {"", "/* open", "never closed"}}) {
-    EXPECT_THROW_NAMING(to_cuda("@kernel void k(int n, int* x) {" + before + "\n" + after + "\n}"), CompileError,
+  const std::vector<Case> cases{
+      {"", inner + "x[i] = 0;", "must be in an @outer"},
+      {outer + inner, "for (int c = 0; c < 2; ++c; @outer);", "cannot be in an @inner"},
+      {"int sum = 0;" + outer + "sum += b; x[0] =", "sum;", "out of an @outer loop"},
+      {"const int first =", "x[0];" + outer + "x[b] = first;", "pointer to const"},
+      {outer + "{ int c = 0; for (;;) {" + inner + "x[i] = c;" + inner, "c = 7; } }", "@shared or @exclusive"},
+      {outer, "while (x[b]-- > 0)" + inner + ";", "both update memory"},
+      {outer + "{", "int id = atomicAdd(x, 1);" + inner + "; }", "both update memory"},
+      {outer + inner, "break;", "'break' cannot leave"},
+      {outer + inner + "{", "@shared int s; }", "outside @inner"},
+      {outer + "{ @shared int", "s[n]; }", "constants"},
+      {outer + "{ @exclusive int e;", "e = 1; }", "only @inner loops"},
+      {outer + "{ int sum = 0;" + inner + "sum += i; x[b] =", "sum; }", "@shared or @exclusive"},
+      {outer + "for (int i = 0; i < 4; ++i; @inner(0))", "for (int j = 0; j < 2; ++j; @inner(0));", "axis 0"},
+      {"for (int b = 0;", "b != n; ++b; @outer);", "<, <=, > or >="},
+      {"for (int b = 0; b < n;", "b *= 2; @outer);", "++, --, += or -="},
+      {"for (int b = 0; b < n; ++b;", "@outr);", "no attribute @outr"},
+      {"", "if (x[0]) " + outer + ";", "arithmetic on the kernel's numbers"},
+      {"int* m @dim(2, 2) = x;", "m(1) = 0;", "2 axes"},
+      {outer + "{ x[0", "); }", "cannot close"},
+      {"", "#include \"absent.h\"", "cannot find"},
+      {"", "#error stop here", "stop here"},
+      {"", "/* open", "never closed"}};
+  for (const auto& [before, after, rule] : cases) {
+    EXPECT_THROW_NAMING(to_cuda(fmt::format("@kernel void k(int n, int* x) {{{}\n{}\n}}", before, after)), CompileError,
                         "k.okl:2:1: ", rule);
   }
 }
