@@ -34,4 +34,4 @@ lint:
 	@scripts/install-packages.sh library tests bench format lint
 	scripts/format.sh --dry-run --Werror
 	cmake --preset lint $(CMAKE_FLAGS)
-	run-clang-tidy-19 -quiet -p build/lint -j $(shell nproc) '\.c[px]+$$'
+	run-clang-tidy-22 -quiet -p build/lint -j $(shell nproc) '\.c[px]+$$'

@@ -62,9 +62,6 @@ if(RILL_BUILD_BENCH OR (RILL_BUILD_TESTS AND NOT RILL_SANITIZE))
   if(RILL_CUDA AND CMAKE_CUDA_COMPILER)
     set(CMAKE_CUDA_ARCHITECTURES 90 CACHE STRING "GPU architectures of what nvcc builds")
     enable_language(CUDA)
-    # CMake knows nvcc's C++20 flag only from 3.25.2.
-    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
-    set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
     set(CMAKE_CUDA_STANDARD 20)
     # The static runtime loads the driver on demand, so programs also start where there is none.
     find_package(CUDAToolkit REQUIRED)

@@ -8,6 +8,7 @@ set_target_properties(rill PROPERTIES
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 write_basic_package_version_file("${PROJECT_BINARY_DIR}/RillConfigVersion.cmake" COMPATIBILITY SameMinorVersion)
+# The public headers keep to C++20, the latest that nvcc takes.
 target_compile_features(rill PUBLIC cxx_std_20)
 
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/Rill")

@@ -7,9 +7,6 @@ function(rill_configure_target target)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     list(APPEND flags -Wshadow=local -Wduplicated-cond -Wlogical-op)
     list(APPEND flags -Wno-stringop-overread -Wno-stringop-overflow)  # Fire inside Boost's small_vector, on a path that is never taken.
-    if(CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
-      list(APPEND flags -Wno-restrict)  # Fires inside std::string: GCC bug 105329.
-    endif()
     if(RILL_SANITIZE)
       list(APPEND flags -Wno-maybe-uninitialized)  # Instrumentation defeats this analysis.
     endif()

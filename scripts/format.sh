@@ -7,4 +7,4 @@ git ls-files --cached --others --exclude-standard -- '*.[ch]pp' '*.h' '*.cu' '*.
   while read -r file; do
     if [[ -f $file ]]; then echo "$file"; fi  # A deleted file stays listed until its deletion is staged.
   done |
-  xargs --delimiter='\n' clang-format "$@"
+  xargs --delimiter='\n' clang-format-22 "$@"

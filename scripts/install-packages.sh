@@ -3,11 +3,11 @@
 set -euo pipefail
 
 declare -A groups=(
-  [library]="g++ cmake ninja-build libtbb-dev libfmt-dev libxxhash-dev libboost-dev libboost-wave-dev"
+  [library]="ninja-build libtbb-dev libfmt-dev libxxhash-dev libboost-dev libboost-wave-dev"
   [tests]="libgtest-dev libgmock-dev libeigen3-dev libdlpack-dev libboost-fiber-dev libblas3"
   [bench]="nlohmann-json3-dev libcli11-dev libboost-fiber-dev"
-  [format]="git clang-format"
-  [lint]="clang-tidy-19"
+  [format]="git clang-format-22"
+  [lint]="clang-tidy-22"
 )
 
 wanted=()

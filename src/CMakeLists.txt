@@ -7,6 +7,10 @@ rill_configure_target(rill)
 target_include_directories(rill PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" PRIVATE .)
 target_link_libraries(rill PRIVATE Boost::headers Boost::wave fmt::fmt TBB::tbb Threads::Threads xxHash::xxhash ${CMAKE_DL_LIBS})
 
+# GCC misreads how Wave's strings share their empty value.
+set_source_files_properties(okl/wave.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "-Wno-free-nonheap-object;-Wno-maybe-uninitialized")
+
 # Calls inside the library are direct and can be inlined. Its threads outlive a dlclose, so it is never unloaded.
 target_compile_options(rill PRIVATE -fno-semantic-interposition)
 target_link_options(rill PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)

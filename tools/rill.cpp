@@ -84,7 +84,7 @@ void info() {
 void translate(const Request& request) {
   const std::string kind = request.device.empty() ? std::string(rill::default_device().kind())
                                                   : request.device.substr(0, request.device.find(':'));
-  if (std::ranges::find(detail::providers(), kind, &detail::Provider::kind) == detail::providers().end())
+  if (!std::ranges::contains(detail::providers(), kind, &detail::Provider::kind))
     throw UsageError(fmt::format("'{}' is not a device", request.device));
   const detail::okl::Translation translation(
       detail::with_options(detail::source_in(request.words[1]), request.options, {"translate", {}}),

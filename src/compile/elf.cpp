@@ -78,7 +78,7 @@ std::string function_name(const std::string& symbol) {
   if (!symbol.starts_with("_Z")) return symbol;
   std::string name = boost::core::demangle(symbol.c_str());
   constexpr std::string_view unnamed = "(anonymous namespace)::";
-  while (name.find(unnamed) != std::string::npos) name.erase(name.find(unnamed), unnamed.size());
+  while (name.contains(unnamed)) name.erase(name.find(unnamed), unnamed.size());
   if (name.starts_with("void ")) name.erase(0, 5);
   return name.substr(0, name.find('('));
 }

@@ -50,7 +50,7 @@ std::string NativeSource::cached(const std::string& rest, const std::function<st
 }
 
 std::string clean_source(std::string bytes) {
-  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff") || bytes.find('\0') != std::string::npos) {
+  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff") || bytes.contains('\0')) {
     throw CompileError("the source is UTF-16, or not text at all; save it as UTF-8");
   }
   if (bytes.starts_with(byte_order_mark)) bytes.erase(0, byte_order_mark.size());

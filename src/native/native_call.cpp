@@ -52,7 +52,7 @@ std::optional<NativeGrid> checked_grid(const rill::Launch& launch, const NativeL
            fmt::format("this kernel has room for {}", limits.shared_bytes));
   }
   if (limits.on_host && !limits.one_thread) result.work = grid[0];
-  return std::ranges::find(grid, 0) == grid.end() ? std::optional(result) : std::nullopt;
+  return !std::ranges::contains(grid, 0) ? std::optional(result) : std::nullopt;
 }
 
 bool is_heavy(const NativeGrid& shape) {

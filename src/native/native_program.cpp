@@ -44,13 +44,13 @@ class NativeProgram final : public ProgramState {
  private:
   NativeCode find(const std::string& name) {
     if (const auto known = kernels_.find(name); known != kernels_.end()) return known->second;
-    const bool is_listed = listed_ && std::ranges::find(*listed_, name) != listed_->end();
+    const bool is_listed = listed_ && std::ranges::contains(*listed_, name);
     // A function that the source keeps to itself, such as a private member, must not stand in the way of the others.
     if (is_listed && !std::exchange(tried_all_, true) && try_to_build(*listed_) == nullptr) return find(name);
     const std::exception_ptr error = try_to_build({name});
     if (const auto known = kernels_.find(name); known != kernels_.end()) return known->second;
     names();
-    if (error && (name.find('<') != std::string::npos || std::ranges::find(*listed_, name) != listed_->end()))
+    if (error && (name.contains('<') || std::ranges::contains(*listed_, name)))
       std::rethrow_exception(error);
     throw CompileError(fmt::format("{} has no kernel '{}'; apart from templates and overloads it has {}", source_.path,
                                    name, listed_->empty() ? "none" : fmt::format("{}", fmt::join(*listed_, ", "))));

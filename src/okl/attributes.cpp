@@ -134,7 +134,7 @@ class Lowering {
       }
       const std::size_t axis = std::strtoul(argument[0].text.c_str(), nullptr, 10);
       if (argument.size() != 1 || argument[0].kind != Token::Kind::number || axis >= arguments.size() ||
-          std::ranges::find(target->order, axis) != target->order.end())
+          std::ranges::contains(target->order, axis))
         refuse(argument[0], "@dimOrder takes each axis's number once");
       target->order.push_back(axis);
     }

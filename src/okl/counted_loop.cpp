@@ -24,7 +24,7 @@ void read_condition(Span condition, const Token& where, Loop& loop) {
   const Token& comparison = is_left ? condition[1] : is_right ? condition[size - 2] : where;
   const Span bound = is_left ? condition.subspan(2) : condition.first(is_right ? size - 2 : 0);
   if (!comparison.is_any({"<", "<=", ">", ">="}) || !is_operand(bound) ||
-      std::ranges::find(bound, loop.name.text, &Token::text) != bound.end()) {
+      std::ranges::contains(bound, loop.name.text, &Token::text)) {
     refuse(size > 0 ? condition[0] : where,
            fmt::format("the condition must compare '{}' to a bound, by <, <=, > or >=", loop.name.text));
   }
@@ -43,7 +43,7 @@ void read_step(Span step, const Token& where, Loop& loop) {
     sign = &step[1];
     if (find_outside(step, ",") == step.size()) append(loop.step, step.subspan(2));
   }
-  if (loop.step.empty() || std::ranges::find(loop.step, name, &Token::text) != loop.step.end())
+  if (loop.step.empty() || std::ranges::contains(loop.step, name, &Token::text))
     refuse(step.empty() ? where : step[0], fmt::format("the step must change '{}' by ++, --, += or -=", name));
   // `i > 0; i += -2` descends by 2.
   if (sign->text.starts_with('-') == loop.descends) return;
@@ -87,7 +87,7 @@ Statement around(const Token& where, Loop loop, Statement body) {
 
 bool mentions(const Loop& loop, const Token& name) {
   return std::ranges::any_of(std::array{&loop.start, &loop.bound, &loop.step}, [&](const Tokens* tokens) {
-    return std::ranges::find(*tokens, name.text, &Token::text) != tokens->end();
+    return std::ranges::contains(*tokens, name.text, &Token::text);
   });
 }
 

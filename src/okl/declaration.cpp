@@ -6,7 +6,7 @@ namespace rill::detail::okl {
 namespace {
 
 bool contains(const Tokens& tokens, std::string_view text) {
-  return std::ranges::find(tokens, text, &Token::text) != tokens.end();
+  return std::ranges::contains(tokens, text, &Token::text);
 }
 
 bool is_qualifier(const Token& token) {

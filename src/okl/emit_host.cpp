@@ -172,7 +172,7 @@ std::string vector_types(const Unit& unit, std::string_view text) {
     for (const std::string_view sign : {"", "u"}) {
       for (int size = 2; size <= 4 && (sign.empty() || (element != "float" && element != "double")); ++size) {
         const std::string name = fmt::format("{}{}{}", sign, element, size);
-        if (text.find(name) == std::string_view::npos || shared.find("struct " + name + " ") != std::string::npos ||
+        if (!text.contains(name) || shared.contains("struct " + name + " ") ||
             shared.find("} " + name + " ;") != std::string::npos)
           continue;
         definitions +=

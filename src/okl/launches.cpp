@@ -57,7 +57,7 @@ class HostCode {
     symbol.is_shared_by_threads = true;
     if (symbol.rank > 0) {
       const bool is_alone =
-          std::ranges::find(declarator.before, "__restrict__", &Token::text) != declarator.before.end();
+          std::ranges::contains(declarator.before, "__restrict__", &Token::text);
       symbol.kind = symbol.is_constant && is_alone ? Symbol::Kind::read_only : Symbol::Kind::pointer;
       return;
     }

@@ -7,7 +7,7 @@
 namespace rill::detail::okl {
 
 bool Token::is_any(std::initializer_list<std::string_view> texts) const noexcept {
-  return std::ranges::find(texts, text) != texts.end();
+  return std::ranges::contains(texts, text);
 }
 
 bool Token::assigns() const noexcept {

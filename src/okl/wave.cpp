@@ -165,7 +165,7 @@ class Hooks : public wave::context_policies::default_preprocessing_hooks {
       return is_new ? known->second = add(path, read_source(path), path.parent_path()) : known->second;
     }
     // The prelude has their contents.
-    if (std::ranges::find(prelude::standard_headers, name) != prelude::standard_headers.end()) return 0;
+    if (std::ranges::contains(prelude::standard_headers, name)) return 0;
     refuse(where, fmt::format("cannot find the included file '{}'", name));
   }
 

@@ -7,7 +7,7 @@
 namespace rill::detail {
 
 BakedGraphs::Instance* BakedGraphs::choose(std::uint64_t key) {
-  const bool recurs = std::ranges::find(recent_keys_, key) != recent_keys_.end();
+  const bool recurs = std::ranges::contains(recent_keys_, key);
   recent_keys_[++runs_ % recent_keys_.size()] = key;
 
   Instance* own = nullptr;

@@ -103,7 +103,7 @@ void Recorder::await(const Tokens& tokens) {
   constexpr std::size_t most_awaited = 16;
   Tokens& awaited = stream_->awaited;
   for (const Ref<Buffer>& token : tokens) {
-    if (std::ranges::find(awaited, token.get(), &Ref<Buffer>::get) == awaited.end()) awaited.push_back(token);
+    if (!std::ranges::contains(awaited, token.get(), &Ref<Buffer>::get)) awaited.push_back(token);
   }
   if (awaited.size() <= most_awaited) return;
   // A stream that only waits would gather tokens for ever. An empty kernel stands for them all.

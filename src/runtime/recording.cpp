@@ -12,7 +12,7 @@ std::size_t Recording::hold(Storage& storage, Mode mode, bool overwrites_all) {
   const std::size_t step = steps_.size() - 1;
   const auto [place, added] = places_.try_emplace(&storage, held_.size());
   if (added) held_.push_back({Ref(&storage), step});
-  if (std::ranges::find(engines_, &storage.engine) == engines_.end()) engines_.push_back(&storage.engine);
+  if (!std::ranges::contains(engines_, &storage.engine)) engines_.push_back(&storage.engine);
   Held& held = held_[place->second];
   held.last_step = step;
   held.written |= mode != Mode::read;

@@ -1,5 +1,5 @@
 # A user's project. scripts/test-package.sh builds it once for each value of WAY.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(Consumer LANGUAGES CXX)
 
 set(rill_source "${CMAKE_CURRENT_SOURCE_DIR}/../..")

@@ -33,7 +33,7 @@ AssertionResult holds_only(const Slice<const int>& array, int expected) {
 
 AssertionResult mentions(std::string_view text, Words words) {
   for (const std::string_view word : words) {
-    if (text.find(word) == std::string_view::npos) return AssertionFailure() << '"' << word << "\" is not in: " << text;
+    if (!text.contains(word)) return AssertionFailure() << '"' << word << "\" is not in: " << text;
   }
   return AssertionSuccess();
 }

@@ -22,7 +22,7 @@ Words split(const std::string& text, std::string_view separators) {
       words.back() += text[++at];
     } else if (quote == '\0' ? character == '"' || character == '\'' : character == quote) {
       quote = quote == '\0' ? character : '\0';
-    } else if (quote == '\0' && separators.find(character) != std::string_view::npos) {
+    } else if (quote == '\0' && separators.contains(character)) {
       words.emplace_back();
     } else {
       words.back() += character;
@@ -34,7 +34,7 @@ Words split(const std::string& text, std::string_view separators) {
 }
 
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> all) {
-  return std::ranges::find(all, word) != all.end();
+  return std::ranges::contains(all, word);
 }
 
 class Flags {
@@ -97,7 +97,7 @@ std::string include_line(std::string path) {
     const std::unique_ptr<char, void (*)(void*)> full(realpath(path.c_str(), nullptr), ::free);
     if (full) path = full.get();
   }
-  return path.find('"') == std::string::npos ? "#include \"" + path + "\"\n" : "#include <" + path + ">\n";
+  return !path.contains('"') ? "#include \"" + path + "\"\n" : "#include <" + path + ">\n";
 }
 
 }  // namespace

@@ -93,7 +93,7 @@ std::string with_temporary_file(const std::function<std::string(const std::strin
 std::string build(const std::string& source, const std::string& path) {
   std::string assembly = output_of(command_with({"-S"}), source, path);
   // GCC's vectoriser contracts the pattern of a complex product whatever -ffp-contract says.
-  if (assembly.find("\tvfmaddsub") != std::string::npos || assembly.find("\tvfmsubadd") != std::string::npos) {
+  if (assembly.contains("\tvfmaddsub") || assembly.contains("\tvfmsubadd")) {
     assembly = output_of(command_with({"-S", "-mno-fma", "-mno-avx512f"}), source, path);
   }
   return output_of(
@@ -138,7 +138,7 @@ NativeModule build_for_host(const NativeSource& source, const std::vector<std::s
         exported, at, names[at], sizeof(NativeGrid));
   }
   std::vector<std::string> command{
-      settings().compiler, "-std=c++20",  "-O3", "-march=native", "-fPIC", "-shared", "-w",  "-Wl,-z,defs,-Bsymbolic",
+      settings().compiler, "-std=c++23",  "-O3", "-march=native", "-fPIC", "-shared", "-w",  "-Wl,-z,defs,-Bsymbolic",
       "-iquote",           source.folder, "-x",  "c++",           "-",     "-x",      "none"};
   command.insert(command.end(), source.options.begin(), source.options.end());
   const std::string rest = fmt::format("{}\n{}\n{}", fmt::join(command, " "), compiler_identity(), text);
