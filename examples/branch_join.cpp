@@ -9,7 +9,7 @@
 namespace {
 
 RILL_SHARED(inline std::uint32_t next(std::uint32_t x) { return x % 2 != 0 ? 3 * x + 1 : x / 2; });
-RILL_MAP(collatz, (std::uint32_t & x), { x = next(x); });
+RILL_MAP(collatz, (std::uint32_t& x), { x = next(x); });
 
 constexpr int steps = 30;
 

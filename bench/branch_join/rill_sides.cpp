@@ -8,8 +8,8 @@
 namespace bench::branch_join {
 namespace {
 
-RILL_MAP(collatz, (std::uint32_t & x), { x = BENCH_COLLATZ(x); });
-RILL_MAP(add, (std::uint32_t & x, std::uint32_t y), { x += y; });
+RILL_MAP(collatz, (std::uint32_t& x), { x = BENCH_COLLATZ(x); });
+RILL_MAP(add, (std::uint32_t& x, std::uint32_t y), { x += y; });
 
 void branch_and_join(rill::Array<Word>& a, rill::Array<Word>& b, Word increment) {
   for (int i = 0; i < chain_length; ++i) {

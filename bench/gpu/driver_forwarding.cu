@@ -45,7 +45,7 @@ FORWARD(cuMemCreate,
          unsigned long long flags),
         handle, size, properties, flags)
 FORWARD(cuMemGetAllocationGranularity,
-        (size_t * granularity, const CUmemAllocationProp* properties, CUmemAllocationGranularity_flags option),
+        (size_t* granularity, const CUmemAllocationProp* properties, CUmemAllocationGranularity_flags option),
         granularity, properties, option)
 FORWARD(cuMemMap,
         (CUdeviceptr address, size_t size, size_t offset, CUmemGenericAllocationHandle handle,

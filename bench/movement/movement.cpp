@@ -98,11 +98,11 @@ Outcome run_pipeline(bool pinned, const Options& options) {
 Outcome run_out_of_core(const Options& options) {
   const std::size_t count = options.elements.value_or(80 << 20);
   const bool limits = rill::Device(options.device).kind() != "cpu";
-  return run_addition(
-      false, count, limits ? std::max<std::size_t>(3 * count * sizeof(Word) / 4, 64 << 10) : 0, options,
-      [&](const Addition& addition) {
-        return Entrant{"in-memory", [&] { return make_rill_side(addition, options.device); }, Target::faster(0.85)};
-      });
+  return run_addition(false, count, limits ? std::max<std::size_t>(3 * count * sizeof(Word) / 4, 64 << 10) : 0, options,
+                      [&](const Addition& addition) {
+                        return Entrant{"in-memory", [&] { return make_rill_side(addition, options.device); },
+                                       Target::faster(0.85)};
+                      });
 }
 
 const Registration upload("transfer-up", "512 MiB from a std::vector",

@@ -11,8 +11,9 @@
 
 #include "harness/values.hpp"
 
-#define BENCH_CROSS(u, y, x) ((u((y)-1, x) + u((y) + 1, x)) + (u(y, (x)-1) + u(y, (x) + 1)))
-#define BENCH_CORNERS(u, y, x) ((u((y)-1, (x)-1) + u((y)-1, (x) + 1)) + (u((y) + 1, (x)-1) + u((y) + 1, (x) + 1)))
+#define BENCH_CROSS(u, y, x) ((u((y) - 1, x) + u((y) + 1, x)) + (u(y, (x) - 1) + u(y, (x) + 1)))
+#define BENCH_CORNERS(u, y, x) \
+  ((u((y) - 1, (x) - 1) + u((y) - 1, (x) + 1)) + (u((y) + 1, (x) - 1) + u((y) + 1, (x) + 1)))
 #define BENCH_RESIDUAL(u, f, y, x) (f(y, x) + (BENCH_CROSS(u, y, x) - 4.0F * u(y, x)))
 // Jacobi, damped by 3/4.
 #define BENCH_RELAX(u, f, y, x) (u(y, x) + (0.25F * BENCH_RESIDUAL(u, f, y, x) - 0.0625F * BENCH_RESIDUAL(u, f, y, x)))

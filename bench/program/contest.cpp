@@ -9,13 +9,11 @@ Contest::Contest(Program program, Options options, Timed timed)
     : program_(std::move(program)), options_(std::move(options)), timed_(timed) {}
 
 Contest& Contest::rill(Target target) {
-  return add(
-      "rill", [this] { return make_rill_side(program_, options_.device, timed_); }, target);
+  return add("rill", [this] { return make_rill_side(program_, options_.device, timed_); }, target);
 }
 
 Contest& Contest::rill_slicing(Target target) {
-  return add(
-      "rill-slice", [this] { return make_rill_slicing_side(program_, options_.device); }, target);
+  return add("rill-slice", [this] { return make_rill_slicing_side(program_, options_.device); }, target);
 }
 
 Contest& Contest::rill_recorded() {
@@ -28,8 +26,7 @@ Contest& Contest::rill_native() {
 }
 
 Contest& Contest::openmp(Target target) {
-  return add(
-      "openmp", [this] { return make_openmp_side(program_); }, target);
+  return add("openmp", [this] { return make_openmp_side(program_); }, target);
 }
 
 Contest& Contest::stream(Target target) {

@@ -11,7 +11,7 @@
 
 // The kernels' arithmetic, as macros so that it also reaches the source that Rill compiles at run time. Each is
 // one-to-one in every operand, so a lost, repeated or misordered call shows in the result.
-#define BENCH_STIR(x, scalar) ((x)*1664525U + (scalar))
+#define BENCH_STIR(x, scalar) ((x) * 1664525U + (scalar))
 #define BENCH_SCRAMBLE(x) ((x) ^ ((x) >> 15U))
 #define BENCH_BLEND(x, a) BENCH_STIR(x, BENCH_SCRAMBLE(a))
 #define BENCH_COMBINE(a, b, c) BENCH_BLEND(BENCH_BLEND(a, b), c)

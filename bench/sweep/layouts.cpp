@@ -105,18 +105,13 @@ class Layouts {
         [=, this](Place i) { return a(transposed(i)); });
     add(
         "permuted-copy", 2 * e * e * e, e * e * e,
-        [=, this] {
-          return keep(rill::Array<T>(shaped(in_.a, {e, e, e}).transpose({2, 0, 1})));
-        },
+        [=, this] { return keep(rill::Array<T>(shaped(in_.a, {e, e, e}).transpose({2, 0, 1}))); },
         [=, this](Place i) { return a(i % (e * e) * e + i / (e * e)); });
     add(
         "broadcast-row", 2 * area + s, area, [=, this] { return keep(square(in_.a) + shaped(in_.b, {s})); },
         [=, this](Place i) { return a(i) + b(i % s); });
     add(
-        "broadcast-column", 2 * area + s, area,
-        [=, this] {
-          return keep(square(in_.a) + shaped(in_.b, {s, 1}));
-        },
+        "broadcast-column", 2 * area + s, area, [=, this] { return keep(square(in_.a) + shaped(in_.b, {s, 1})); },
         [=, this](Place i) { return a(i) + b(i / s); });
   }
 
@@ -155,8 +150,7 @@ class Layouts {
         return along.sum(in_.host_a, i - steps * along.stride, steps + 1);
       };
     };
-    add(
-        "cumsum", 2 * in_.n, in_.n, [this] { return keep(rill::cumsum(in_.a)); }, running({{in_.n}, 0}));
+    add("cumsum", 2 * in_.n, in_.n, [this] { return keep(rill::cumsum(in_.a)); }, running({{in_.n}, 0}));
     for (const int axis : {0, 1}) {
       add(
           "cumsum" + std::to_string(axis), 2 * side_ * side_, side_ * side_,

@@ -28,7 +28,8 @@ class AnyArgument {
 
   /// A number is converted to the parameter's type. An integer 0 is also a null pointer.
   template <class T>
-  AnyArgument(T number) noexcept requires(std::is_arithmetic_v<T> && sizeof(T) <= 8)
+  AnyArgument(T number) noexcept
+    requires(std::is_arithmetic_v<T> && sizeof(T) <= 8)
       : code_(rill_native::Parameter<T>::code) {
     __builtin_memcpy(&bits_, &number, sizeof(T));
   }

@@ -30,7 +30,8 @@ class Array : public detail::Elements<T, const T> {
   ~Array() = default;
 
   template <class U>
-  Array(const Slice<U>& elements, CallSite site = CallSite::here()) requires std::is_same_v<const U, const T>
+  Array(const Slice<U>& elements, CallSite site = CallSite::here())
+    requires std::is_same_v<const U, const T>
       : Base(detail::clone(elements.handle(), site)) {}
 
   /// With the same shape, assignment writes the elements: the array stays on its device, and its slices see them.
@@ -46,7 +47,9 @@ class Array : public detail::Elements<T, const T> {
   }
 
   template <class U>
-  Array& operator=(const Slice<U>& from) requires std::is_same_v<const U, const T> {
+  Array& operator=(const Slice<U>& from)
+    requires std::is_same_v<const U, const T>
+  {
     if (takes_elements_of(from.handle())) {
       detail::copy(from.handle(), this->handle(), {});
     } else {

@@ -12,7 +12,7 @@ namespace rill {
 namespace detail {
 
 template <class T>
-concept AtomicElement = std::is_arithmetic_v<T> &&(sizeof(T) == 4 || sizeof(T) == 8);
+concept AtomicElement = std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8);
 
 template <class T>
 concept AtomicInteger = AtomicElement<T> && std::is_integral_v<T>;

@@ -21,8 +21,7 @@ template <class Values>
 concept Borrowable = requires(Values& values) {
   std::data(values);
   std::size(values);
-}
-&&(std::is_lvalue_reference_v<Values> || std::ranges::enable_borrowed_range<std::remove_cvref_t<Values>>);
+} && (std::is_lvalue_reference_v<Values> || std::ranges::enable_borrowed_range<std::remove_cvref_t<Values>>);
 
 }  // namespace detail
 

@@ -40,9 +40,8 @@ struct Outcome {
 template <class R>
 struct FutureOf : std::type_identity<Future<R>> {};
 template <class R>
-requires std::is_base_of_v<Future<typename R::value_type>, R>
-struct FutureOf<R> : std::type_identity<Future<typename R::value_type>> {
-};
+  requires std::is_base_of_v<Future<typename R::value_type>, R>
+struct FutureOf<R> : std::type_identity<Future<typename R::value_type>> {};
 /// The future of a function that returns an R.
 template <class R>
 using FutureFor = typename FutureOf<std::remove_cvref_t<R>>::type;
@@ -193,10 +192,16 @@ class Promise {
  public:
   Future<T> future() const { return Future<T>(detail::future_of(state_.get())); }
 
-  void set_value() const requires std::is_void_v<T> { detail::fulfil(state_.get(), nullptr, nullptr); }
+  void set_value() const
+    requires std::is_void_v<T>
+  {
+    detail::fulfil(state_.get(), nullptr, nullptr);
+  }
 
   template <class U = T>
-  void set_value(U&& value) const requires(!std::is_void_v<T>) {
+  void set_value(U&& value) const
+    requires(!std::is_void_v<T>)
+  {
     detail::fulfil(state_.get(), std::make_shared<T>(std::forward<U>(value)), nullptr);
   }
 

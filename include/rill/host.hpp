@@ -107,8 +107,7 @@ auto with_given(Take take, A&&... all) {
   const auto arguments = std::forward_as_tuple(std::forward<A>(all)...);
   return [&]<std::size_t... I>(std::index_sequence<I...>) {
     return take(static_cast<std::tuple_element_t<I, std::tuple<A&&...>>>(std::get<I>(arguments))...);
-  }
-  (std::make_index_sequence<given>{});
+  }(std::make_index_sequence<given>{});
 }
 
 template <class F, class... A>

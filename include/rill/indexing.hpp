@@ -10,8 +10,7 @@ namespace rill {
 namespace detail {
 
 template <class A>
-concept IndexArray = NumberArray<A> && kind_of<ElementOf<A>>
-== Kind::integer;
+concept IndexArray = NumberArray<A> && kind_of<ElementOf<A>> == Kind::integer;
 
 Handle gather(ElementType type, const Handle& from, const Handle& indices, NumberType index_type, CallSite site);
 void scatter_add(NumberType type, const Handle& to, const Handle& indices, NumberType index_type, const Handle& values,

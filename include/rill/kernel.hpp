@@ -87,11 +87,15 @@ class IndexKernel<R(I, P...)> {
     return reduce(detail::Reducer::sum, range, {arguments.get()...}, site);
   }
   auto min(detail::RangeOf<rank> range, typename detail::IndexArgumentFor<P>::type... arguments,
-           CallSite site = CallSite::here()) const requires(!detail::Complex<R>) {
+           CallSite site = CallSite::here()) const
+    requires(!detail::Complex<R>)
+  {
     return reduce(detail::Reducer::min, range, {arguments.get()...}, site);
   }
   auto max(detail::RangeOf<rank> range, typename detail::IndexArgumentFor<P>::type... arguments,
-           CallSite site = CallSite::here()) const requires(!detail::Complex<R>) {
+           CallSite site = CallSite::here()) const
+    requires(!detail::Complex<R>)
+  {
     return reduce(detail::Reducer::max, range, {arguments.get()...}, site);
   }
 
@@ -139,7 +143,7 @@ class IndexKernel<R(I, P...)> {
 #define RILL_DETAIL_UNWRAP(...) __VA_ARGS__
 
 #define RILL_DETAIL_SOURCE(scope, ...) \
-  { #__VA_ARGS__, {__FILE__, __LINE__ }, &::rill::detail::spell < scope>, ::rill::detail::last_shared }
+  {#__VA_ARGS__, {__FILE__, __LINE__}, &::rill::detail::spell<scope>, ::rill::detail::last_shared}
 
 #define RILL_DETAIL_SHARED(unique, ...)                                                                              \
   __VA_ARGS__;                                                                                                       \

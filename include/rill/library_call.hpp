@@ -65,7 +65,8 @@ struct LibraryFunction<F, R(S, P...)> {
   static void capture(const F& callable, CallSite site, A&&... arguments) {
     static_assert(
         std::is_trivially_copyable_v<F> &&
-            ((ViewTraits<std::remove_cvref_t<P>>::value || std::is_trivially_copyable_v<std::remove_cvref_t<P>>)&&...),
+            ((ViewTraits<std::remove_cvref_t<P>>::value || std::is_trivially_copyable_v<std::remove_cvref_t<P>>) &&
+             ...),
         "a capturable call is compared as bytes: it captures and takes only views, pointers and plain values");
     struct Pack {
       F function;

@@ -18,8 +18,9 @@ Array<T> cast(A&& a, CallSite site = CallSite::here()) {
 
 /// `a` where the condition holds, and `b` elsewhere. Both are computed everywhere.
 template <class Condition, class A, class B>
-auto where(Condition&& condition, A&& a, B&& b,
-           CallSite site = CallSite::here()) requires detail::Operands<Condition, A, B> {
+auto where(Condition&& condition, A&& a, B&& b, CallSite site = CallSite::here())
+  requires detail::Operands<Condition, A, B>
+{
   using C = detail::Common<A, B>;
   return detail::Elementwise<"where", C, bool, C, C>::make(site, std::forward<Condition>(condition), std::forward<A>(a),
                                                            std::forward<B>(b));
@@ -27,7 +28,9 @@ auto where(Condition&& condition, A&& a, B&& b,
 
 /// `a * b + c` with one rounding. Operators are never contracted to it.
 template <class A, class B, class C>
-auto fma(A&& a, B&& b, C&& c, CallSite site = CallSite::here()) requires detail::Operands<A, B, C> {
+auto fma(A&& a, B&& b, C&& c, CallSite site = CallSite::here())
+  requires detail::Operands<A, B, C>
+{
   using Product = detail::Common<A, B>;
   using T = detail::Floating<detail::Common<std::conditional_t<detail::Operands<A, B>, Array<Product>, Product>, C>>;
   static_assert(detail::Real<T>, "fma takes real numbers");
@@ -35,20 +38,23 @@ auto fma(A&& a, B&& b, C&& c, CallSite site = CallSite::here()) requires detail:
 }
 
 /// `Computed` and `Result` are types in terms of the element type T and of C, which is `Computed`.
-#define RILL_DETAIL_UNARY(name, highest, Computed, Result)                                                            \
-  template <detail::NumberArray A, class T = detail::ElementOf<A>, class C = Computed>                                \
-  Array<Result> name(A&& a, CallSite site = CallSite::here()) requires(detail::kind_of<T> <= detail::Kind::highest) { \
-    return detail::Elementwise<#name, Result, C>::make(site, std::forward<A>(a));                                     \
+#define RILL_DETAIL_UNARY(name, highest, Computed, Result)                             \
+  template <detail::NumberArray A, class T = detail::ElementOf<A>, class C = Computed> \
+  Array<Result> name(A&& a, CallSite site = CallSite::here())                          \
+    requires(detail::kind_of<T> <= detail::Kind::highest)                              \
+  {                                                                                    \
+    return detail::Elementwise<#name, Result, C>::make(site, std::forward<A>(a));      \
   }
 #define RILL_DETAIL_FLOATING(name, highest) RILL_DETAIL_UNARY(name, highest, detail::Floating<T>, C)
 
-#define RILL_DETAIL_BINARY(name, highest, Computed)                                                        \
-  template <class A, class B>                                                                              \
-  auto name(A&& a, B&& b,                                                                                  \
-            CallSite site = CallSite::here()) requires detail::OperandsUpTo<A, B, detail::Kind::highest> { \
-    using T = detail::Common<A, B>;                                                                        \
-    return detail::Elementwise<#name, Computed, Computed, Computed>::make(site, std::forward<A>(a),        \
-                                                                          std::forward<B>(b));             \
+#define RILL_DETAIL_BINARY(name, highest, Computed)                                                 \
+  template <class A, class B>                                                                       \
+  auto name(A&& a, B&& b, CallSite site = CallSite::here())                                         \
+    requires detail::OperandsUpTo<A, B, detail::Kind::highest>                                      \
+  {                                                                                                 \
+    using T = detail::Common<A, B>;                                                                 \
+    return detail::Elementwise<#name, Computed, Computed, Computed>::make(site, std::forward<A>(a), \
+                                                                          std::forward<B>(b));      \
   }
 
 // clang-format off

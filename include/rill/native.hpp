@@ -115,8 +115,8 @@ std::shared_ptr<FutureState> build_native(const std::shared_ptr<ProgramState>& p
 Ref<Counted> handle_of(const Stream& stream);
 
 template <class T>
-inline constexpr bool may_hide_pointers = (std::is_class_v<T> || std::is_union_v<T>)&&sizeof(T) >= sizeof(void*) &&
-                                          !Complex<T>;
+inline constexpr bool may_hide_pointers =
+    (std::is_class_v<T> || std::is_union_v<T>) && sizeof(T) >= sizeof(void*) && !Complex<T>;
 template <class T>
 inline constexpr bool may_hide_pointers<T*> = [] {
   if constexpr (requires { sizeof(T); } && !std::is_void_v<T>) {
@@ -149,8 +149,8 @@ class NativeArgument<T*> {
 
  public:
   template <ArrayLike Source>
-  NativeArgument(Source&& array) requires
-      ElementsOf<Source, Seen<Source>>  // NOLINT(bugprone-forwarding-reference-overload)
+  NativeArgument(Source&& array)
+    requires ElementsOf<Source, Seen<Source>>  // NOLINT(bugprone-forwarding-reference-overload)
       : array_(&array.handle()) {}
   NativeArgument(T* address) : address_(address) {}
   NativeArgument(std::nullptr_t) {}
@@ -190,7 +190,8 @@ class NativeKernel {
 
   /// The same for a kernel in OKL, which has its own loops, or for a C++ function.
   void operator()(detail::NativeArgument<P>... arguments, CallSite site = CallSite::here()) const
-      requires(sizeof...(P) > 0) {
+    requires(sizeof...(P) > 0)
+  {
     (*this)(Launch{}, arguments..., site);
   }
 

@@ -13,13 +13,11 @@ template <class A, class B>
 using ArithmeticOf = Arithmetic<Common<A, B>>;
 
 template <class A, class B, Kind Highest>
-concept OperandsUpTo = Operands<A, B> && kind_of<Common<A, B>>
-<= Highest;
+concept OperandsUpTo = Operands<A, B> && kind_of<Common<A, B>> <= Highest;
 
 /// As in NumPy, `a += b` may narrow, but may not drop a fraction or an imaginary part.
 template <class A, class C>
-concept AssignableFrom = ElementsOf<A, ElementOf<A>> && kind_of<C>
-<= kind_of<ElementOf<A>>;
+concept AssignableFrom = ElementsOf<A, ElementOf<A>> && kind_of<C> <= kind_of<ElementOf<A>>;
 
 /// Integers are compared by their values, whatever their types.
 template <class A, class B>
@@ -28,25 +26,30 @@ using Compared = std::conditional_t<kind_of<NumberOf<A>> == Kind::integer && kin
 
 }  // namespace detail
 
-#define RILL_DETAIL_BINARY(symbol, name, highest, Type)                                                               \
-  template <class A, class B>                                                                                         \
-  auto operator symbol(A&& a, B&& b) requires detail::OperandsUpTo<A, B, detail::Kind::highest> {                     \
-    using C = detail::Type<A, B>;                                                                                     \
-    return detail::Elementwise<#name, C, C, C>::make({}, std::forward<A>(a), std::forward<B>(b));                     \
-  }                                                                                                                   \
-  template <detail::NumberArray A, class B, class Plain = std::remove_cvref_t<A>>                                     \
-  requires detail::OperandsUpTo<Plain, B, detail::Kind::highest> && detail::AssignableFrom<A, detail::Type<Plain, B>> \
-      A operator symbol##=(A&& a, B&& b) {                                                                            \
-    using C = detail::Type<Plain, B>;                                                                                 \
-    detail::Elementwise<#name, detail::ElementOf<A>, C, C>::into(a.handle(), a, std::forward<B>(b));                  \
-    return std::forward<A>(a);                                                                                        \
+#define RILL_DETAIL_BINARY(symbol, name, highest, Type)                                              \
+  template <class A, class B>                                                                        \
+  auto operator symbol(A&& a, B&& b)                                                                 \
+    requires detail::OperandsUpTo<A, B, detail::Kind::highest>                                       \
+  {                                                                                                  \
+    using C = detail::Type<A, B>;                                                                    \
+    return detail::Elementwise<#name, C, C, C>::make({}, std::forward<A>(a), std::forward<B>(b));    \
+  }                                                                                                  \
+  template <detail::NumberArray A, class B, class Plain = std::remove_cvref_t<A>>                    \
+    requires detail::OperandsUpTo<Plain, B, detail::Kind::highest> &&                                \
+                 detail::AssignableFrom<A, detail::Type<Plain, B>>                                   \
+  A operator symbol## = (A && a, B && b) {                                                           \
+    using C = detail::Type<Plain, B>;                                                                \
+    detail::Elementwise<#name, detail::ElementOf<A>, C, C>::into(a.handle(), a, std::forward<B>(b)); \
+    return std::forward<A>(a);                                                                       \
   }
 
-#define RILL_DETAIL_COMPARISON(symbol, name, highest)                                                    \
-  template <class A, class B>                                                                            \
-  Array<bool> operator symbol(A&& a, B&& b) requires detail::OperandsUpTo<A, B, detail::Kind::highest> { \
-    return detail::Elementwise<#name, bool, detail::Compared<A, B>, detail::Compared<B, A>>::make(       \
-        {}, std::forward<A>(a), std::forward<B>(b));                                                     \
+#define RILL_DETAIL_COMPARISON(symbol, name, highest)                                              \
+  template <class A, class B>                                                                      \
+  Array<bool> operator symbol(A&& a, B&& b)                                                        \
+    requires detail::OperandsUpTo<A, B, detail::Kind::highest>                                     \
+  {                                                                                                \
+    return detail::Elementwise<#name, bool, detail::Compared<A, B>, detail::Compared<B, A>>::make( \
+        {}, std::forward<A>(a), std::forward<B>(b));                                               \
   }
 
 // Integers wrap. x / 0 and x % 0 are 0, and the lowest integer over -1 is itself. A shift by a count outside the
@@ -75,12 +78,16 @@ RILL_DETAIL_COMPARISON(>=, greater_equal, real)
 
 /// Both sides are always evaluated.
 template <class A, class B>
-Array<bool> operator&&(A&& a, B&& b) requires detail::Operands<A, B> {
+Array<bool> operator&&(A&& a, B&& b)
+  requires detail::Operands<A, B>
+{
   return detail::Elementwise<"bit_and", bool, bool, bool>::make({}, std::forward<A>(a), std::forward<B>(b));
 }
 
 template <class A, class B>
-Array<bool> operator||(A&& a, B&& b) requires detail::Operands<A, B> {
+Array<bool> operator||(A&& a, B&& b)
+  requires detail::Operands<A, B>
+{
   return detail::Elementwise<"bit_or", bool, bool, bool>::make({}, std::forward<A>(a), std::forward<B>(b));
 }
 
@@ -91,7 +98,9 @@ Array<bool> operator!(A&& a) {
 
 /// On bool it is `!`.
 template <detail::NumberArray A, class T = detail::ElementOf<A>>
-Array<T> operator~(A&& a) requires std::is_integral_v<T> {
+Array<T> operator~(A&& a)
+  requires std::is_integral_v<T>
+{
   return detail::Elementwise<"bit_not", T, T>::make({}, std::forward<A>(a));
 }
 

@@ -10,9 +10,7 @@ namespace detail {
 void print(std::ostream& out, const Handle& array, void (*print_element)(std::ostream&, const void*));
 
 template <class T>
-concept Printable = requires(std::ostream& out, const T& value) {
-  out << value;
-};
+concept Printable = requires(std::ostream& out, const T& value) { out << value; };
 
 template <Printable T, class ConstT>
 std::ostream& operator<<(std::ostream& out, const Elements<T, ConstT>& array) {

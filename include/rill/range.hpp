@@ -13,7 +13,9 @@ template <int Rank>
 class Range {
  public:
   template <std::integral... Extent>
-  constexpr explicit Range(Extent... extents) requires(sizeof...(Extent) == Rank) : shape_(extents...) {}
+  constexpr explicit Range(Extent... extents)
+    requires(sizeof...(Extent) == Rank)
+      : shape_(extents...) {}
 
   constexpr const Shape& shape() const noexcept { return shape_; }
 
@@ -22,7 +24,9 @@ class Range {
   /// Only the first `count` indices, or all if there are fewer. `count` is an array of one std::int64_t that the kernel
   /// reads on the device, so nobody waits for it.
   template <detail::ElementsOf<const std::int64_t> Count>
-  First first(const Count& count) const requires(Rank == 1) {
+  First first(const Count& count) const
+    requires(Rank == 1)
+  {
     return {*this, count.handle()};
   }
 

@@ -26,12 +26,13 @@ Handle reduce(Reducer reducer, std::optional<int> axis, const char* name, CallSi
 }  // namespace detail
 
 /// The element type T is reduced as `Computed`.
-#define RILL_DETAIL_REDUCTION(name, highest, Computed, Result)                                                 \
-  template <detail::NumberArray A, class T = detail::ElementOf<A>, class C = Computed>                         \
-  Array<Result> name(A&& a, std::optional<int> axis = {},                                                      \
-                     CallSite site = CallSite::here()) requires(detail::kind_of<T> <= detail::Kind::highest) { \
-    return Array<Result>(                                                                                      \
-        detail::reduce<"identity", C, C>(detail::Reducer::name, axis, #name, site, std::forward<A>(a)));       \
+#define RILL_DETAIL_REDUCTION(name, highest, Computed, Result)                                           \
+  template <detail::NumberArray A, class T = detail::ElementOf<A>, class C = Computed>                   \
+  Array<Result> name(A&& a, std::optional<int> axis = {}, CallSite site = CallSite::here())              \
+    requires(detail::kind_of<T> <= detail::Kind::highest)                                                \
+  {                                                                                                      \
+    return Array<Result>(                                                                                \
+        detail::reduce<"identity", C, C>(detail::Reducer::name, axis, #name, site, std::forward<A>(a))); \
   }
 
 // clang-format off

@@ -16,7 +16,7 @@ Handle linspace(NumberType type, double first, double last, std::int64_t count, 
 Handle random(NumberType type, const Shape& shape, std::uint64_t seed, Device device, CallSite site);
 
 template <class T>
-concept Steppable = Real<T> ||(Number<T>&& kind_of<T> == Kind::integer);
+concept Steppable = Real<T> || (Number<T> && kind_of<T> == Kind::integer);
 
 }  // namespace detail
 

@@ -31,12 +31,16 @@ class Slice : public detail::Elements<T, T> {
   }
 
   template <detail::ElementsOf<const T> Source>
-  Slice& operator=(const Source& from) requires(!std::is_const_v<T>) {
+  Slice& operator=(const Source& from)
+    requires(!std::is_const_v<T>)
+  {
     detail::copy(from.handle(), this->handle(), {});
     return *this;
   }
 
-  Slice& operator=(const typename Base::value_type& value) requires(!std::is_const_v<T>) {
+  Slice& operator=(const typename Base::value_type& value)
+    requires(!std::is_const_v<T>)
+  {
     this->fill(value, {});
     return *this;
   }

@@ -68,8 +68,9 @@ void for_each_tile(const TileOptions& options, F queue, A&&... arrays) {
     const std::array<detail::TiledArray, sizeof...(A)> all{
         detail::tiled(std::type_identity<std::remove_cvref_t<P>>(), arrays)...};
     detail::for_each_tile(options, all, [&](const Tile& tile, const detail::Handle* pieces) {
-      [&]<std::size_t... I>(std::index_sequence<I...>) { queue(tile, std::remove_cvref_t<P>(pieces[I])...); }
-      (std::index_sequence_for<P...>());
+      [&]<std::size_t... I>(std::index_sequence<I...>) {
+        queue(tile, std::remove_cvref_t<P>(pieces[I])...);
+      }(std::index_sequence_for<P...>());
     });
   }(std::type_identity<detail::Signature<F>>());
 }

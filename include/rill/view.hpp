@@ -41,9 +41,8 @@ namespace detail {
 /// An array or slice that can be seen as elements of type T: a const T takes any, a mutable T takes mutable ones.
 template <class Source, class T>
 concept ElementsOf = std::is_same_v<typename std::remove_cvref_t<Source>::value_type, std::remove_const_t<T>> &&
-    requires(Source& source) {
-  source.handle();
-} &&(std::is_const_v<T> || requires(Source & source) { source.writable_handle(); });
+                     requires(Source& source) { source.handle(); } &&
+                     (std::is_const_v<T> || requires(Source& source) { source.writable_handle(); });
 
 }  // namespace detail
 #endif
@@ -58,7 +57,9 @@ class View {
   View() = default;
 
   template <class U, bool OtherOverwritten>
-  View(const View<U, Rank, OtherOverwritten>& other) requires(std::is_same_v<const U, T> || std::is_same_v<U, T>) {
+  View(const View<U, Rank, OtherOverwritten>& other)
+    requires(std::is_same_v<const U, T> || std::is_same_v<U, T>)
+  {
     assign(other);
   }
 
@@ -72,22 +73,38 @@ class View {
   View& operator=(const View&) = default;
   ~View() = default;
 
-  detail::StridedIterator<T> begin() const requires(Rank == 1) { return {data_, strides_[0], 0}; }
-  detail::StridedIterator<T> end() const requires(Rank == 1) { return {data_, strides_[0], extents_[0]}; }
+  detail::StridedIterator<T> begin() const
+    requires(Rank == 1)
+  {
+    return {data_, strides_[0], 0};
+  }
+  detail::StridedIterator<T> end() const
+    requires(Rank == 1)
+  {
+    return {data_, strides_[0], extents_[0]};
+  }
 #endif
 
   template <class... I>
-  T& operator()(I... indices) const requires(sizeof...(I) == Rank) {
+  T& operator()(I... indices) const
+    requires(sizeof...(I) == Rank)
+  {
     std::int64_t offset = 0;
     [[maybe_unused]] int axis = 0;
     ((offset += static_cast<std::int64_t>(indices) * stride(axis++)), ...);
     return data_[offset];
   }
 
-  T& operator[](std::int64_t index) const requires(Rank == 1) { return data_[index * stride(0)]; }
+  T& operator[](std::int64_t index) const
+    requires(Rank == 1)
+  {
+    return data_[index * stride(0)];
+  }
 
   template <int IndexRank>
-  T& operator[](const Index<IndexRank>& index) const requires(IndexRank == Rank) {
+  T& operator[](const Index<IndexRank>& index) const
+    requires(IndexRank == Rank)
+  {
     std::int64_t offset = 0;
     for (int axis = 0; axis < Rank; ++axis) offset += index[axis] * stride(axis);
     return data_[offset];

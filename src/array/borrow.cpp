@@ -51,8 +51,7 @@ Handle borrow(void* first, std::size_t count, const Shape& shape, ElementType ty
   const ForeignElements elements{first, 0, shape.rank(), shape.begin(), nullptr, type, writable};
   Engine& engine = device.engine();
   if (count == 0 || !engine.backend().traits().own_memory)
-    return adopt(
-        elements, device, ForeignStream::none(), [] {}, origin.operation, site);
+    return adopt(elements, device, ForeignStream::none(), [] {}, origin.operation, site);
   Handle array = new_array(engine, type, shape);
   Storage& storage = *Storage::of(array);
   storage.borrowed = true;

@@ -27,8 +27,7 @@ void line(std::string& text, fmt::format_string<Values...> format, Values&&... v
 std::string entry_name(const KernelSpec& spec) {
   std::string name = "rill_" + spec.steps.front()->name;
   if (spec.steps.size() > 1) name += fmt::format("_and_{}_more", spec.steps.size() - 1);
-  std::ranges::replace_if(
-      name, [](unsigned char c) { return c > 127 || std::isalnum(c) == 0; }, '_');
+  std::ranges::replace_if(name, [](unsigned char c) { return c > 127 || std::isalnum(c) == 0; }, '_');
   return name;
 }
 

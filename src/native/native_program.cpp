@@ -50,8 +50,7 @@ class NativeProgram final : public ProgramState {
     const std::exception_ptr error = try_to_build({name});
     if (const auto known = kernels_.find(name); known != kernels_.end()) return known->second;
     names();
-    if (error && (name.contains('<') || std::ranges::contains(*listed_, name)))
-      std::rethrow_exception(error);
+    if (error && (name.contains('<') || std::ranges::contains(*listed_, name))) std::rethrow_exception(error);
     throw CompileError(fmt::format("{} has no kernel '{}'; apart from templates and overloads it has {}", source_.path,
                                    name, listed_->empty() ? "none" : fmt::format("{}", fmt::join(*listed_, ", "))));
   }

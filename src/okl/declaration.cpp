@@ -5,9 +5,7 @@
 namespace rill::detail::okl {
 namespace {
 
-bool contains(const Tokens& tokens, std::string_view text) {
-  return std::ranges::contains(tokens, text, &Token::text);
-}
+bool contains(const Tokens& tokens, std::string_view text) { return std::ranges::contains(tokens, text, &Token::text); }
 
 bool is_qualifier(const Token& token) {
   return token.is_any({"const", "volatile", "static", "constexpr", "register", "typedef", "extern", "inline",

@@ -56,8 +56,7 @@ class HostCode {
     symbol.value = -1;
     symbol.is_shared_by_threads = true;
     if (symbol.rank > 0) {
-      const bool is_alone =
-          std::ranges::contains(declarator.before, "__restrict__", &Token::text);
+      const bool is_alone = std::ranges::contains(declarator.before, "__restrict__", &Token::text);
       symbol.kind = symbol.is_constant && is_alone ? Symbol::Kind::read_only : Symbol::Kind::pointer;
       return;
     }

@@ -121,8 +121,7 @@ std::vector<Device> devices() {
 Future<std::vector<Device>> find_devices(DeviceQuery query, CallSite site) {
   const detail::Origin origin{"find_devices", site};
   detail::refuse_in_forked_child();
-  if (!query.kind.empty() &&
-      !std::ranges::contains(detail::providers(), query.kind, &detail::Provider::kind)) {
+  if (!query.kind.empty() && !std::ranges::contains(detail::providers(), query.kind, &detail::Provider::kind)) {
     detail::fail<DeviceError>(origin, "the kind is '{}', but it takes one of {}", query.kind, detail::known_kinds());
   }
   return Future<std::vector<Device>>(detail::in_background(origin, [query = std::move(query)] {

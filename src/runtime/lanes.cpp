@@ -124,8 +124,7 @@ std::string Lanes::describe_work_in_flight() {
   for (auto batch = issued_.rbegin(); batch != issued_.rend() && !all_known(batch->points); ++batch) {
     for (auto origin = batch->origins.rbegin(); origin != batch->origins.rend() && names.size() <= most_named;
          ++origin) {
-      if (std::string name = describe(*origin); !std::ranges::contains(names, name))
-        names.push_back(std::move(name));
+      if (std::string name = describe(*origin); !std::ranges::contains(names, name)) names.push_back(std::move(name));
     }
   }
   if (names.size() > most_named) names.back() = "and more";

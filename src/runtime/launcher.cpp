@@ -22,7 +22,8 @@ bool is_better_unbaked(const Plan& plan, std::uint64_t size_bytes) {
   if (launches.size() <= 4 && launches[0].heavy && size_bytes >= 64 << 20) return true;
   // A graph ends as a whole, which would tie together streams that should end apart.
   return launches.size() < few_launches && std::ranges::any_of(launches, &Launch::heavy) &&
-         std::ranges::any_of(launches, [](const Launch& launch) { return launch.lane >= named_lanes[0]; }) &&
+         std::ranges::any_of(
+             launches, [](const Launch& launch) { return launch.lane >= named_lanes[0]; }) &&
          std::ranges::any_of(launches, [&](const Launch& launch) { return launch.lane != launches[0].lane; });
 }
 

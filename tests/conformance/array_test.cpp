@@ -78,13 +78,9 @@ TEST_P(Arrays, DroppedArraySurvivesItsPendingWork) {
 RILL_DEVICE_SUITE(Slices);
 
 template <class T>
-concept Swaps = requires(T& a, T& b) {
-  swap(a, b);
-};
+concept Swaps = requires(T& a, T& b) { swap(a, b); };
 template <class T>
-concept SwapsQualified = requires(T& a, T& b) {
-  std::swap(a, b);
-};
+concept SwapsQualified = requires(T& a, T& b) { std::swap(a, b); };
 
 static_assert(Swaps<Array<int>> && SwapsQualified<Array<int>> && std::is_swappable_v<Array<int>>);
 static_assert(!Swaps<Slice<int>> && !SwapsQualified<Slice<int>> && !std::is_swappable_v<Slice<int>>);

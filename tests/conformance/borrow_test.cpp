@@ -165,8 +165,7 @@ TEST_P(Tiles, OfAnyKernelHaveTheirHalo) {
 
 TEST_P(Tiles, OfAnyKernelUpdateInPlaceAndRefuseWhatCouldNotBeRight) {
   auto a = counting({10, 2}, device());
-  for_each_tile(
-      {.rows = 3}, [](const Tile&, Slice<int> part) { add(part, 1); }, a);
+  for_each_tile({.rows = 3}, [](const Tile&, Slice<int> part) { add(part, 1); }, a);
   EXPECT_TRUE(holds(a, count_up(20, 1)));
   const auto queue = [](const Tile&, Slice<int>, Slice<const int>) {};
   EXPECT_THROW_NAMING(for_each_tile({.halo = 1}, queue, a, a), ShapeError, "overlaps", "borrow_test.cpp");

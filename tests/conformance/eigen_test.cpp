@@ -13,13 +13,9 @@ RILL_DEVICE_SUITE(WithEigen);
 using RowMajor = Eigen::Matrix<int, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
 template <class V>
-concept CanMap = requires(V&& view) {
-  to_eigen(std::forward<V>(view));
-};
+concept CanMap = requires(V&& view) { to_eigen(std::forward<V>(view)); };
 template <class V>
-concept MapsForWriting = requires(V& view) {
-  to_eigen(view)(0) = 1;
-};
+concept MapsForWriting = requires(V& view) { to_eigen(view)(0) = 1; };
 
 static_assert(CanMap<HostView<int>&> && CanMap<const HostView<int, 2>&> && CanMap<View<int>> &&
               CanMap<OutView<int, 2>&>);

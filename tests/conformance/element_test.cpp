@@ -137,7 +137,7 @@ TEST_P(HostAccess, OutlivesItsArray) {
 
 RILL_DEVICE_SUITE(HugeArrays);
 
-RILL_MAP(increment_byte, (std::uint8_t & x), { ++x; });
+RILL_MAP(increment_byte, (std::uint8_t& x), { ++x; });
 RILL_KERNEL(add_high_bits, (std::int64_t i, rill::View<std::uint8_t> x),
             { x[i] = static_cast<std::uint8_t>(x[i] + (i >> 31)); });
 

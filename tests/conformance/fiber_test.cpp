@@ -27,9 +27,7 @@ TEST_P(Fibers, EveryWaitSuspendsOnlyItsFiber) {
   const std::vector<std::function<void(Array<int>&)>> waits{
       [](Array<int>& a) { a.ready().get(); },
       [](Array<int>& a) { EXPECT_TRUE(a.fetch().wait_for(patience)); },
-      [](Array<int>& a) {
-        EXPECT_TRUE(holds(a, {1, 2}));
-      },
+      [](Array<int>& a) { EXPECT_TRUE(holds(a, {1, 2})); },
       [](Array<int>& a) { a.host_write()[0] = 1; },
       [](Array<int>& a) { static_cast<void>(lend(a)); },
       [](Array<int>&) { sync(); },

@@ -113,12 +113,8 @@ TEST_P(BadIndices, AreFoundAfterEveryKindOfWriteToAListThatWasGood) {
   const std::function<void()> spoilers[] = {
       [&] { indices.fill(77); },
       [&] { indices.slice(1, 2) += 75; },
-      [&] {
-        indices.copy_from(Ints{0, 77});
-      },
-      [&] {
-        indices = array({77, 0}, other_device());
-      },
+      [&] { indices.copy_from(Ints{0, 77}); },
+      [&] { indices = array({77, 0}, other_device()); },
       [&] { indices.host_write()[1] = 77; },
       [&] { on_host([](View<int> view) { view[1] = 77; }, indices); },
       [&] { add_at(Range{1}, indices, array({1}, device()), 75); },

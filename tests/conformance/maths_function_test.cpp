@@ -42,15 +42,11 @@ class Comparison {
   std::vector<std::function<void()>> checks_;
 };
 
-#define UNARY(name, epsilons) \
-  both.expect(                \
-      #name, rill::name(both.x()), [](T x, T) { return std::name(x); }, epsilons);
+#define UNARY(name, epsilons) both.expect(#name, rill::name(both.x()), [](T x, T) { return std::name(x); }, epsilons);
 #define BINARY(name, epsilons) \
-  both.expect(                 \
-      #name, rill::name(both.x(), both.y()), [](T x, T y) { return std::name(x, y); }, epsilons);
+  both.expect(#name, rill::name(both.x(), both.y()), [](T x, T y) { return std::name(x, y); }, epsilons);
 #define OPERATOR(symbol, epsilons) \
-  both.expect(                     \
-      #symbol, both.x() symbol both.y(), [](T x, T y) { return x symbol y; }, epsilons);
+  both.expect(#symbol, both.x() symbol both.y(), [](T x, T y) { return x symbol y; }, epsilons);
 
 template <class T>
 void check_real_functions(Device device) {

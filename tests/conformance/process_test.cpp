@@ -74,7 +74,7 @@ TEST_P(Environment, TheMemoryLimitRefusesWhatExceedsItAndFreedMemoryServesAgain)
 std::map<fs::path, ino_t> files_in(const fs::path& folder) {
   std::map<fs::path, ino_t> files;
   for (const fs::path& path : fs::recursive_directory_iterator(folder)) {
-    struct stat status {};
+    struct stat status{};
     if (::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode)) files[path] = status.st_ino;
   }
   return files;

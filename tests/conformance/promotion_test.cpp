@@ -16,7 +16,7 @@ template <class Result, class T>
 constexpr bool is = std::is_same_v<Result, Array<T>>;
 
 template <class A, class B, class T>
-constexpr bool meet_in = std::is_same_v<detail::Common<A, B>, T>&& std::is_same_v<detail::Common<B, A>, T>;
+constexpr bool meet_in = std::is_same_v<detail::Common<A, B>, T> && std::is_same_v<detail::Common<B, A>, T>;
 template <class A, class B, class T>
 constexpr bool arrays_give = meet_in<Array<A>, Slice<const B>, T>;
 template <class A, class Scalar, class T>
@@ -60,21 +60,13 @@ static_assert(is<decltype(max(of<int8_t>())), int8_t> && is<decltype(argmax(of<f
 static_assert(is<decltype(norm(of<int>())), double> && is<decltype(norm(of<ComplexFloat>())), float>);
 
 template <class A, class B>
-constexpr bool can_add_to = requires(A a, B b) {
-  a += b;
-};
+constexpr bool can_add_to = requires(A a, B b) { a += b; };
 template <class A>
-constexpr bool can_order = requires(A a) {
-  a < a;
-};
+constexpr bool can_order = requires(A a) { a < a; };
 template <class A>
-constexpr bool can_shift = requires(A a) {
-  a << 1;
-};
+constexpr bool can_shift = requires(A a) { a << 1; };
 template <class A>
-constexpr bool has_least = requires(A a) {
-  rill::min(a);
-};
+constexpr bool has_least = requires(A a) { rill::min(a); };
 
 static_assert(can_add_to<Array<float>, Array<double>> && can_add_to<Slice<int8_t>, Array<int64_t>>);
 static_assert(!can_add_to<Array<int>, double> && !can_add_to<Array<double>, Array<Complex>>);

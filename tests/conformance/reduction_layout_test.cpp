@@ -76,10 +76,7 @@ struct Family {
   std::vector<Reduction> reductions;
 };
 
-#define REDUCTION(name, ...)                                                               \
-  {                                                                                        \
-#name, [](const Operand& a, Axis axis) { return results(name(a, axis)); }, __VA_ARGS__ \
-  }
+#define REDUCTION(name, ...) {#name, [](const Operand& a, Axis axis) { return results(name(a, axis)); }, __VA_ARGS__}
 
 Array<int64_t> dot_itself(const Operand& a, Axis axis) { return dot(a, a, axis); }
 

@@ -32,56 +32,55 @@ struct Sample {
   }
 };
 
-const std::vector<Sample> samples{{"loops", "tiles",
-                                   [](Ints& out) {
-                                     for (int i = 1; i < sample_size; i += 3) out[i] = i + 1;
-                                     for (int i = 21; i < sample_size; i += 2) out[i] += 100;
-                                   }},
-                                  {"loops", "grid",
-                                   [](Ints& out) {
-                                     for (int at = 0; at < 35; ++at) out[at / 5 + 8 * (at % 5)] = at % 5 + 8 * (at / 5);
-                                   }},
-                                  {"loops", "siblings",
-                                   [](Ints& out) {
-                                     for (int i = 0; i < 32; ++i) out[i] = i % 16 < 3 ? 6 : i % 16 == 3 ? 4 : 2;
-                                   }},
-                                  {"loops", "lengths",
-                                   [](Ints& out) {
-                                     for (int b = 0; b < 3; ++b) out[b] = 100 * (b + 1);
-                                   }},
-                                  {"loops", "passes",
-                                   [](Ints& out) {
-                                     int done = 0;
-                                     for (const int step : {1, 2, 8, 16}) {
-                                       for (int i = 0; i < step; ++i) out[i] += 2 * step + done;
-                                       ++done;
-                                     }
-                                     out[63] = 5;
-                                   }},
-                                  {"memory", "sums",
-                                   [](Ints& out) {
-                                     for (int i = 0; i < sample_size; ++i) out[i / 16] += i;
-                                   }},
-                                  {"memory", "global",
-                                   [](Ints& out) {
-                                     for (int i = 0; i < 32; ++i) out[i] = i < 16 ? i + 3 : 31 - i;
-                                   }},
-                                  {"memory", "exclusives",
-                                   [](Ints& out) {
-                                     for (int i = 0; i < sample_size; ++i) out[i] = 7 * i + 7 + i / 8 % 4;
-                                   }},
-                                  {"aliases", "aliases",
-                                   [](Ints& out) {
-                                     for (int i = 0; i < 32; ++i) out[i] = 6 * (i < 16 ? 15 - i : i - 16);
-                                   }},
-                                  {"aliases", "leaders",
-                                   [](Ints& out) {
-                                     std::ranges::copy(Ints{2, 4, 1, 2, 1, 1}, out.begin());
-                                     std::fill_n(out.begin() + 16, 32, 1);
-                                   }},
-                                  {"memory", "atomics", [](Ints& out) {
-                                     std::ranges::copy(Ints{2016, 64, -64, 63, 63, 64, 2080}, out.begin());
-                                   }}};
+const std::vector<Sample> samples{
+    {"loops", "tiles",
+     [](Ints& out) {
+       for (int i = 1; i < sample_size; i += 3) out[i] = i + 1;
+       for (int i = 21; i < sample_size; i += 2) out[i] += 100;
+     }},
+    {"loops", "grid",
+     [](Ints& out) {
+       for (int at = 0; at < 35; ++at) out[at / 5 + 8 * (at % 5)] = at % 5 + 8 * (at / 5);
+     }},
+    {"loops", "siblings",
+     [](Ints& out) {
+       for (int i = 0; i < 32; ++i) out[i] = i % 16 < 3 ? 6 : i % 16 == 3 ? 4 : 2;
+     }},
+    {"loops", "lengths",
+     [](Ints& out) {
+       for (int b = 0; b < 3; ++b) out[b] = 100 * (b + 1);
+     }},
+    {"loops", "passes",
+     [](Ints& out) {
+       int done = 0;
+       for (const int step : {1, 2, 8, 16}) {
+         for (int i = 0; i < step; ++i) out[i] += 2 * step + done;
+         ++done;
+       }
+       out[63] = 5;
+     }},
+    {"memory", "sums",
+     [](Ints& out) {
+       for (int i = 0; i < sample_size; ++i) out[i / 16] += i;
+     }},
+    {"memory", "global",
+     [](Ints& out) {
+       for (int i = 0; i < 32; ++i) out[i] = i < 16 ? i + 3 : 31 - i;
+     }},
+    {"memory", "exclusives",
+     [](Ints& out) {
+       for (int i = 0; i < sample_size; ++i) out[i] = 7 * i + 7 + i / 8 % 4;
+     }},
+    {"aliases", "aliases",
+     [](Ints& out) {
+       for (int i = 0; i < 32; ++i) out[i] = 6 * (i < 16 ? 15 - i : i - 16);
+     }},
+    {"aliases", "leaders",
+     [](Ints& out) {
+       std::ranges::copy(Ints{2, 4, 1, 2, 1, 1}, out.begin());
+       std::fill_n(out.begin() + 16, 32, 1);
+     }},
+    {"memory", "atomics", [](Ints& out) { std::ranges::copy(Ints{2016, 64, -64, 63, 63, 64, 2080}, out.begin()); }}};
 
 RILL_DEVICE_SUITE(OklLanguage);
 

@@ -5,7 +5,7 @@
 #include <rill/rill.hpp>
 #include <vector>
 
-RILL_MAP(add, (std::uint32_t & x, std::uint32_t y), { x += y; });
+RILL_MAP(add, (std::uint32_t& x, std::uint32_t y), { x += y; });
 
 int main() {
   auto a = rill::full<std::uint32_t>({100}, 40);

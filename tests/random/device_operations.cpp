@@ -10,7 +10,7 @@
 namespace rill::test {
 namespace {
 
-RILL_MAP(mix, (std::uint32_t & x, std::uint32_t y), { x = 31 * x + y; });
+RILL_MAP(mix, (std::uint32_t& x, std::uint32_t y), { x = 31 * x + y; });
 RILL_MAP(blend, (rill::Out<std::uint32_t> out, std::uint32_t x, std::uint32_t y, std::uint32_t salt),
          { out = 7 * x + (y ^ salt); });
 RILL_KERNEL_TEMPLATE(mirror, (int Rank), (Rank),
@@ -26,8 +26,9 @@ RILL_KERNEL(stripe, (std::int64_t i, rill::View<std::uint32_t> out, int parity, 
 
 template <int Rank>
 Range<Rank> range_of(const Shape& shape) {
-  return [&]<int... Axis>(std::integer_sequence<int, Axis...>) { return Range<Rank>(shape[Axis]...); }
-  (std::make_integer_sequence<int, Rank>{});
+  return [&]<int... Axis>(std::integer_sequence<int, Axis...>) {
+    return Range<Rank>(shape[Axis]...);
+  }(std::make_integer_sequence<int, Rank>{});
 }
 
 void run_fill(Machine& machine, const Step& step) {

@@ -78,7 +78,7 @@ void run_rebind(Machine& machine, const Step& step) {
   auto result = machine.array(from) * step.scalar + arange<Word>(shape.size(), machine.device()).reshape(shape);
   swap(machine.array(step.target.slot), result);
   Contents contents = machine.expected(Region::all_of(from, shape));
-  for (Word place = 0; Word & value : contents.values) value = value * step.scalar + place++;
+  for (Word place = 0; Word& value : contents.values) value = value * step.scalar + place++;
   machine.model(step.target.slot) = {shape, contents};
 }
 

@@ -59,9 +59,7 @@ void read_place(const Place& from, void* to, dim_t size_bytes, bool async) {
   exchange(
       from, to, size_bytes, [&](const std::byte* first) { std::memmove(to, first, count); },
       [&](const Place& pinned) { copy_on_device(pinned, from, size_bytes, async); },
-      [&](const rill::Slice<std::byte>& bytes) {
-        bytes.copy_to({static_cast<std::byte*>(to), count});
-      });
+      [&](const rill::Slice<std::byte>& bytes) { bytes.copy_to({static_cast<std::byte*>(to), count}); });
   if (!async) from.allocation->device->finish_pinned_work();
 }
 
@@ -72,9 +70,7 @@ void write_place(const Place& to, const void* from, dim_t size_bytes, bool async
   exchange(
       to, from, size_bytes, [&](std::byte* first) { std::memmove(first, from, count); },
       [&](const Place& pinned) { copy_on_device(to, pinned, size_bytes, async); },
-      [&](const rill::Slice<std::byte>& bytes) {
-        bytes.copy_from({static_cast<const std::byte*>(from), count});
-      });
+      [&](const rill::Slice<std::byte>& bytes) { bytes.copy_from({static_cast<const std::byte*>(from), count}); });
   if (!async) to.allocation->device->finish_pinned_work();
 }
 

@@ -107,24 +107,32 @@ class Elements {
       handle.whole = false;
       return Slice<T>(std::move(handle));
     };
-    return [&]<std::size_t... I>(std::index_sequence<I...>) { return std::array<Slice<T>, N>{part(I)...}; }
-    (std::make_index_sequence<N>{});
+    return [&]<std::size_t... I>(std::index_sequence<I...>) {
+      return std::array<Slice<T>, N>{part(I)...};
+    }(std::make_index_sequence<N>{});
   }
 
   /// Queues a write of `value` to every element.
-  void fill(const value_type& value, CallSite site = CallSite::here()) requires(!std::is_const_v<T>) {
+  void fill(const value_type& value, CallSite site = CallSite::here())
+    requires(!std::is_const_v<T>)
+  {
     detail::fill(handle_, &value, site);
   }
-  void fill(const value_type& value, CallSite site = CallSite::here()) const requires(!std::is_const_v<ConstT>) {
+  void fill(const value_type& value, CallSite site = CallSite::here()) const
+    requires(!std::is_const_v<ConstT>)
+  {
     detail::fill(handle_, &value, site);
   }
 
   /// Queues a write of `values`, in row-major order. They may change as soon as the call returns.
-  void copy_from(std::span<const value_type> values, CallSite site = CallSite::here()) requires(!std::is_const_v<T>) {
+  void copy_from(std::span<const value_type> values, CallSite site = CallSite::here())
+    requires(!std::is_const_v<T>)
+  {
     write_from(handle_, values.data(), values.size(), site);
   }
   void copy_from(std::span<const value_type> values, CallSite site = CallSite::here()) const
-      requires(!std::is_const_v<ConstT>) {
+    requires(!std::is_const_v<ConstT>)
+  {
     write_from(handle_, values.data(), values.size(), site);
   }
 
@@ -165,11 +173,14 @@ class Elements {
   Future<> download(std::span<value_type> values, CallSite site = CallSite::here()) const {
     return Future<>(detail::download(handle_, values.data(), values.size(), site));
   }
-  Future<> upload(std::span<const value_type> values, CallSite site = CallSite::here()) requires(!std::is_const_v<T>) {
+  Future<> upload(std::span<const value_type> values, CallSite site = CallSite::here())
+    requires(!std::is_const_v<T>)
+  {
     return Future<>(detail::upload(handle_, values.data(), values.size(), site));
   }
   Future<> upload(std::span<const value_type> values, CallSite site = CallSite::here()) const
-      requires(!std::is_const_v<ConstT>) {
+    requires(!std::is_const_v<ConstT>)
+  {
     return Future<>(detail::upload(handle_, values.data(), values.size(), site));
   }
   /// The temporary would be gone before it is read.
@@ -181,11 +192,15 @@ class Elements {
     return {handle_, site};
   }
   template <int Rank = 1>
-  HostView<T, Rank> host_write(CallSite site = CallSite::here()) requires(!std::is_const_v<T>) {
+  HostView<T, Rank> host_write(CallSite site = CallSite::here())
+    requires(!std::is_const_v<T>)
+  {
     return {handle_, site};
   }
   template <int Rank = 1>
-  HostView<T, Rank> host_write(CallSite site = CallSite::here()) const requires(!std::is_const_v<ConstT>) {
+  HostView<T, Rank> host_write(CallSite site = CallSite::here()) const
+    requires(!std::is_const_v<ConstT>)
+  {
     return {handle_, site};
   }
 
@@ -202,8 +217,16 @@ class Elements {
   Future<void> ready(CallSite site = CallSite::here()) const { return Future<void>(when_written(handle_, site)); }
 
   const Handle& handle() const noexcept { return handle_; }
-  const Handle& writable_handle() noexcept requires(!std::is_const_v<T>) { return handle_; }
-  const Handle& writable_handle() const noexcept requires(!std::is_const_v<ConstT>) { return handle_; }
+  const Handle& writable_handle() noexcept
+    requires(!std::is_const_v<T>)
+  {
+    return handle_;
+  }
+  const Handle& writable_handle() const noexcept
+    requires(!std::is_const_v<ConstT>)
+  {
+    return handle_;
+  }
 
  protected:
   Elements() = default;

@@ -148,7 +148,8 @@ class ValueArgument {
 
   /// `converted` is a temporary of the caller's, so that it lasts as long as the call.
   template <class U>
-  ValueArgument(const U& value, T&& converted = {}) requires(!std::is_same_v<U, T> && std::is_convertible_v<U, T>)
+  ValueArgument(const U& value, T&& converted = {})
+    requires(!std::is_same_v<U, T> && std::is_convertible_v<U, T>)
       : argument_{nullptr, &converted} {
     converted = static_cast<T>(value);
   }
@@ -189,7 +190,8 @@ class ViewArgument {
       : argument_{&array.handle(), nullptr} {}  // NOLINT(bugprone-forwarding-reference-overload)
 
   template <class U, bool Overwritten>
-  ViewArgument(const View<U, Traits::rank, Overwritten>& view) requires std::is_convertible_v<decltype(view), V>
+  ViewArgument(const View<U, Traits::rank, Overwritten>& view)
+    requires std::is_convertible_v<decltype(view), V>
       : argument_{nullptr, &view} {}
 
   Argument get() const noexcept { return argument_; }
@@ -205,8 +207,8 @@ struct MapArgumentFor : std::type_identity<ValueArgument<std::remove_cvref_t<P>>
 };
 
 template <class T>
-requires(!std::is_const_v<T>) struct MapArgumentFor<T&> : std::type_identity<ElementArgument<T, Mode::update>> {
-};
+  requires(!std::is_const_v<T>)
+struct MapArgumentFor<T&> : std::type_identity<ElementArgument<T, Mode::update>> {};
 
 template <class T>
 struct MapArgumentFor<Out<T>> : std::type_identity<ElementArgument<T, Mode::overwrite>> {};

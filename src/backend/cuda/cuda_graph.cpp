@@ -85,7 +85,7 @@ BakedGraph::GraphHandle BakedGraph::capture(const Command& command, const std::b
   check(driver().cuStreamBeginCapture(capturing_.get(), CU_STREAM_CAPTURE_MODE_RELAXED), "capturing a library's call");
   std::exception_ptr error;
   try {
-    static_cast<const Call&> (*command.code)(capturing_.get(), arguments);
+    static_cast<const Call&>(*command.code)(capturing_.get(), arguments);
   } catch (...) {
     error = std::current_exception();
   }

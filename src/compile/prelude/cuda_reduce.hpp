@@ -59,7 +59,8 @@ RILL_INLINE T fold_run(Reducer, const T* values) {
 
 /// A narrow value and its place in the run fit one integer, whose least is the winner.
 template <int Count, class T, class I, bool Least>
-requires(sizeof(T) <= 2) RILL_INLINE Ranked<T, I> fold_run(FirstExtreme<T, I, Least>, const Ranked<T, I>* ranked) {
+  requires(sizeof(T) <= 2)
+RILL_INLINE Ranked<T, I> fold_run(FirstExtreme<T, I, Least>, const Ranked<T, I>* ranked) {
   constexpr int sign = Least ? 1 : -1;
   int best = std::numeric_limits<int>::max();
   RILL_UNROLL for (int k = 0; k < Count; ++k) best = ::min(best, ranked[k].value * (sign * 256) + k);

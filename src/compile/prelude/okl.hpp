@@ -37,10 +37,10 @@ struct Atomic {
   RILL_INLINE void operator++(int) const { *this += 1; }
   RILL_INLINE void operator--(int) const { *this -= 1; }
 
-#define RILL_OKL_UPDATE(operation)                        \
-  template <class U>                                      \
-  RILL_INLINE void operator operation##=(U value) const { \
-    *this = [&](T old) { return old operation value; };   \
+#define RILL_OKL_UPDATE(operation)                          \
+  template <class U>                                        \
+  RILL_INLINE void operator operation## = (U value) const { \
+    *this = [&](T old) { return old operation value; };     \
   }
   // clang-format off
   RILL_OKL_UPDATE(*) RILL_OKL_UPDATE(/) RILL_OKL_UPDATE(%) RILL_OKL_UPDATE(&) RILL_OKL_UPDATE(|) RILL_OKL_UPDATE(^)

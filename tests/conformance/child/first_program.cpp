@@ -2,8 +2,8 @@
 
 #include <rill/rill.hpp>
 
-RILL_MAP(collatz, (std::uint32_t & x), { x = x % 2 ? 3 * x + 1 : x >> 1; });
-RILL_MAP(add, (std::uint32_t & x, std::uint32_t y), { x += y; });
+RILL_MAP(collatz, (std::uint32_t& x), { x = x % 2 ? 3 * x + 1 : x >> 1; });
+RILL_MAP(add, (std::uint32_t& x, std::uint32_t y), { x += y; });
 
 int main() {
   auto a = rill::full<std::uint32_t>({100}, 50);
