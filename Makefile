@@ -34,4 +34,5 @@ lint:
 	@scripts/install-packages.sh library tests bench format lint
 	scripts/format.sh --dry-run --Werror
 	cmake --preset lint $(CMAKE_FLAGS)
-	run-clang-tidy-22 -quiet -p build/lint -j $(shell nproc) '\.c[px]+$$'
+	run-clang-tidy-22 -quiet -p build/lint -j $(shell nproc) \
+	  -extra-arg=--gcc-install-dir=$(dir $(shell c++ -print-libgcc-file-name)) '\.c[px]+$$'

@@ -82,6 +82,7 @@ Run timed_run() {
 /// Settings are read once in each process, so the other mode takes another process.
 Run sequential_run() {
   const std::string command = "RILL_MODE=sequential /proc/" + std::to_string(getpid()) + "/exe --child";
+  // NOLINTNEXTLINE(bugprone-command-processor): a fixed command.
   std::FILE* child = popen(command.c_str(), "r");
   if (child == nullptr) throw std::runtime_error("cannot start the sequential run");
   Run run;

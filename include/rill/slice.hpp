@@ -57,9 +57,9 @@ void copy(const From& from, To&& to, CallSite site = CallSite::here()) {
 
 }  // namespace rill
 
-namespace std {  // NOLINT(cert-dcl58-cpp): a qualified call of std::swap would not find the deleted friend.
+namespace std {  // A qualified call of std::swap would not find the deleted friend.
 
 template <class T>
-void swap(rill::Slice<T>&, rill::Slice<T>&) = delete;
+void swap(rill::Slice<T>&, rill::Slice<T>&) = delete;  // NOLINT(bugprone-std-namespace-modification)
 
 }  // namespace std

@@ -52,8 +52,8 @@ class HostEmitter final : public Emitter {
     const std::size_t word = token.text.find("unroll");
     if (word == std::string::npos) return Emitter::directive(token, next);
     if (next == nullptr || next->kind != Statement::Kind::loop || next->effects.has_inner) return;
-    const int count = std::atoi(token.text.c_str() + word + 6);
-    write_line(fmt::format("#pragma GCC unroll {}", count > 0 ? std::min(count, 64) : 16));
+    const long count = std::strtol(token.text.c_str() + word + 6, nullptr, 10);
+    write_line(fmt::format("#pragma GCC unroll {}", count > 0 ? std::min(count, 64L) : 16));
   }
 
   void loop_header(const Statement& statement) override {

@@ -31,6 +31,7 @@ class memory : public detail::MemoryCore {
   udim_t size() const { return RILL_OCCA_API == 1 ? byte_size() : length(); }
   using MemoryCore::length;
   template <class T>
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the versions of OCCA differ in it.
   udim_t length() const {
     return byte_size() / sizeof(T);
   }
