@@ -103,7 +103,7 @@ bool wait_until(const std::function<bool()>& done, Deadline deadline) {
   if (poll_until([&] { return done() || is_past(deadline); })) return done();
   std::unique_lock lock(shared().sleep_mutex);
   ++sleepers;
-  const bool ended = shared().changed.wait_until(lock, deadline, done);
+  const bool ended = sleep_on(shared().changed, lock, deadline, done);
   --sleepers;
   return ended;
 }

@@ -2,6 +2,8 @@
 
 // What the process has in hand outside its devices' lanes, and how a thread waits for that to change.
 
+#include <algorithm>
+#include <condition_variable>
 #include <cstdint>
 #include <functional>
 #include <rill/detail/fiber_hooks.hpp>
@@ -55,6 +57,16 @@ bool wait_until(const std::function<bool()>& done, Deadline deadline = Deadline:
 void wake_waiters();
 
 inline bool is_past(Deadline deadline) { return deadline != Deadline::max() && Deadline::clock::now() >= deadline; }
+
+/// A condition variable's wait_until(), for any deadline. Some builds of libstdc++ add the time that is left to the
+/// system's clock, and then never sleep if the sum overflows.
+template <class Done>
+bool sleep_on(std::condition_variable& condition, std::unique_lock<std::mutex>& lock, Deadline deadline, Done done) {
+  while (!condition.wait_until(lock, std::min(deadline, Deadline::clock::now() + std::chrono::hours(24)), done)) {
+    if (is_past(deadline)) return false;
+  }
+  return true;
+}
 
 /// As long as a sleep and a wake would take a few times over.
 inline constexpr std::chrono::microseconds spin_time{200};

@@ -30,7 +30,7 @@ bool sleep_until_done(FutureState& state, Deadline deadline) {
   };
   state.on_complete(wake, [&gone = sleeper->gone] { return gone.load(); });
   std::unique_lock lock(sleeper->mutex);
-  const bool ended = sleeper->woken.wait_until(lock, deadline, [&] { return state.done(); });
+  const bool ended = sleep_on(sleeper->woken, lock, deadline, [&] { return state.done(); });
   sleeper->gone = true;
   return ended;
 }
