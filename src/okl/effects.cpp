@@ -82,6 +82,7 @@ Effects find_effects(const Statement& statement, const Place& place, Analysis& a
   const Span head = statement.head;
   const bool is_call = is_simple && !statement.declaration && !effects.leaves && head.size() > 2 && first.is_word() &&
                        head[1] == "(" && skip(head, 1) == head.size();
+  effects.calls = is_call;
   if (is_call && !assigns_own) {
     effects.stores = true;
     effects.repeatable = false;

@@ -74,18 +74,69 @@ class HostEmitter final : public Emitter {
     Emitter::loop_header(statement);
   }
 
+  /// The number in its block of the thread that runs the loop's body.
+  std::string thread_in(const Loop& loop) const {
+    std::string thread = thread_ + " + rill_index_" + loop.name.text;
+    for (int faster = 0; faster < loop.axis; ++faster) {
+      const auto fixed = fixed_threads(faster);
+      thread += fixed ? fmt::format(" * {}", *fixed) : fmt::format(" * int(rill_threads_{})", faster);
+    }
+    return thread;
+  }
+
   void loop_body(const Statement& statement) override {
     if (!statement.is(Loop::Role::inner)) return Emitter::loop_body(statement);
-    const int axis = statement.loop->axis;
-    const std::string outside = thread_;
-    thread_ += " + rill_index_" + statement.loop->name.text;
-    for (int faster = 0; faster < axis; ++faster) {
-      const auto fixed = fixed_threads(faster);
-      thread_ += fixed ? fmt::format(" * {}", *fixed) : fmt::format(" * int(rill_threads_{})", faster);
-    }
-    if (!exclusives_.empty()) bind_exclusives(statement, thread_);
+    const std::string outside = std::exchange(thread_, thread_in(*statement.loop));
+    bind_exclusives(statement, thread_);
     Emitter::loop_body(statement);
     thread_ = outside;
+  }
+
+  /// A sweep is three loops over the threads: what comes before it, each of its turns, and what comes after.
+  void iterate(const Statement& statement) override {
+    const Loop& loop = *statement.loop;
+    if (!loop.sweep) return Emitter::iterate(statement);
+    const Sweep& sweep = *loop.sweep;
+    const std::span<const Statement> body = statement.children[0].children;
+    const auto put = [&](const std::string& pattern, std::initializer_list<Span> parts = {}) {
+      write(compose(sweep.name, pattern, parts));
+    };
+    std::string saves;
+    std::string binds;
+    for (const Statement& one : body.first(sweep.place)) {
+      if (one.kind != Statement::Kind::simple || !one.declaration) continue;
+      for (const Declarator& declarator : one.declaration->declarators) {
+        const std::string& name = declarator.name.text;
+        if (name == sweep.name.text) continue;
+        Tokens type = one.declaration->type;
+        std::erase_if(type, [](const Token& token) { return token.is_any({"constexpr", "register"}); });
+        put(fmt::format("rill_okl::Rows< $ ,{}> rill_kept_{};", sweep.threads, name), {type});
+        saves += fmt::format("rill_kept_{0}.all[rill_index_{1}] = {0}; ", name, loop.name.text);
+        binds += fmt::format("auto& {0} = rill_kept_{0}[rill_index_{1}]; ", name, loop.name.text);
+      }
+    }
+    const auto each_thread = [&](std::string_view before, std::span<const Statement> part, std::string_view after) {
+      write_line("#pragma GCC unroll 1");
+      write_line("#pragma GCC ivdep");
+      Emitter::loop_header(statement);
+      open_iteration(loop);
+      bind_exclusives(statement, thread_in(loop));
+      write(before);
+      for (const Statement& one : part) this->statement(one);
+      write(fmt::format("{} }}", after));
+    };
+    const std::string& name = loop.name.text;
+    each_thread("", body.first(sweep.place), saves);
+    put(fmt::format("for (long long rill_turn = rill_first_{} $ ; rill_turn < ( $ ) ; rill_turn += ( $ ) ) {{", name),
+        {sweep.offset, sweep.bound, sweep.step});
+    put(fmt::format(
+            "const $ rill_start = rill_turn; const int rill_length_{} = rill_okl::at_most({}, ( $ ) - rill_turn);",
+            name, sweep.threads),
+        {sweep.type, sweep.bound});
+    each_thread(fmt::format("{} const auto {} = rill_start + rill_index_{};", binds, sweep.name.text, name),
+                std::span(body[sweep.place].children[0].children).first(sweep.statements), "");
+    write("}");
+    each_thread(binds, body.subspan(sweep.place + 1), "");
   }
 
   /// A name that hides an @exclusive one must not be bound to that again.
@@ -101,6 +152,7 @@ class HostEmitter final : public Emitter {
   }
 
   void bind_exclusives(const Statement& user, const std::string& thread) {
+    if (exclusives_.empty()) return;
     std::set<std::string_view> names;
     collect_names(user, names);
     for (auto at = exclusives_.rbegin(); at != exclusives_.rend(); ++at) {

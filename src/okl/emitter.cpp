@@ -131,15 +131,24 @@ void Emitter::counted(const Statement& statement) {
         {loop.bound, loop.step});
   }
   write(loop.size.empty() ? ";" : ");");
+  iterate(statement);
+  write("}");
+}
+
+void Emitter::open_iteration(const Loop& loop) {
+  constexpr std::string_view pattern =
+      "{{ const $ {0} = rill_first_{0} {1} static_cast<decltype(rill_first_{0})>(rill_index_{0}) * ( $ ) ;";
+  write(compose(loop.name, fmt::format(pattern, loop.name.text, loop.descends ? '-' : '+'), {loop.type, loop.step}));
+}
+
+void Emitter::iterate(const Statement& statement) {
   loop_header(statement);
-  put(fmt::format("{{ const $ {0} = rill_first_{0} {1} static_cast<decltype(rill_first_{0})>(rill_index_{0}) * ( $ ) ;",
-                  name, loop.descends ? '-' : '+'),
-      {loop.type, loop.step});
+  open_iteration(*statement.loop);
   // `continue` ends an iteration, whether or not the header is a loop.
   const bool jumps = statement.children[0].effects.jumps;
   if (jumps) write("do {");
   loop_body(statement);
-  write(jumps ? "} while (false); } }" : "} }");
+  write(jumps ? "} while (false); }" : "}");
 }
 
 void Emitter::loop_header(const Statement& statement) {

@@ -30,8 +30,12 @@ class Emitter {
   virtual void directive(const Token& token, const Statement* next);
   /// Gives `rill_index_<name>` its values, below `rill_length_<name>`, for the block that follows.
   virtual void loop_header(const Statement& statement);
+  /// Writes the loop, where `rill_first_<name>` and `rill_length_<name>` are declared.
+  virtual void iterate(const Statement& statement);
   virtual void loop_body(const Statement& statement) { this->statement(statement.children[0]); }
 
+  /// Opens the block of one iteration, and declares the iterator.
+  void open_iteration(const Loop& loop);
   /// For tokens that the user wrote.
   void write(Span tokens);
   void write(std::string_view text);

@@ -54,10 +54,11 @@ class HostCode {
     Symbol& symbol = analysis_.declare(declaration, declarator);
     const int slot = static_cast<int>(launches_.variables++);
     symbol.value = -1;
+    symbol.is_parameter = true;
     symbol.is_shared_by_threads = true;
     if (symbol.rank > 0) {
-      const bool is_alone = std::ranges::contains(declarator.before, "__restrict__", &Token::text);
-      symbol.kind = symbol.is_constant && is_alone ? Symbol::Kind::read_only : Symbol::Kind::pointer;
+      symbol.is_restricted = std::ranges::contains(declarator.before, "__restrict__", &Token::text);
+      symbol.kind = symbol.is_constant && symbol.is_restricted ? Symbol::Kind::read_only : Symbol::Kind::pointer;
       return;
     }
     const bool is_small = declaration.has("bool") || declaration.has("short") || declaration.has("char");

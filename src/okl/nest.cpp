@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "okl/analysis.hpp"
+#include "okl/host_loops.hpp"
 
 namespace rill::detail::okl {
 namespace {
@@ -45,7 +45,7 @@ class NestAnalysis {
     if (repeats && place.inner == 0) place.repeats.emplace_back(scopes_.depth(), ++analysis_.time);
     statement.effects = statement.head_effects = find_effects(statement, place, analysis_);
     nest_.returns |= statement.effects.leaves && statement.first == "return";
-    if (statement.loop) enter_loop(statement, place);
+    const Formula count = statement.loop ? enter_loop(statement, place) : -1;
     const bool is_loop = statement.loop || repeats;
     if (is_loop || statement.kind == Statement::Kind::choice) place.may_break = !statement.loop;
     for (Statement& child : statement.children) {
@@ -53,27 +53,8 @@ class NestAnalysis {
       statement.effects.add(child.effects);
     }
     if (is_loop) statement.effects.jumps = false;
-    if (statement.is(Role::inner)) find_limit(statement);
+    if (statement.is(Role::inner)) find_host_form(statement, formulas_.fixed(count), analysis_);
     if (is_scope) scopes_.leave();
-  }
-
-  void find_limit(Statement& statement) {
-    Loop& loop = *statement.loop;
-    const std::vector<Statement>& body = statement.children[0].children;
-    const auto type = scopes_.scalar(loop.type);
-    if (body.size() != 1 || body[0].kind != Statement::Kind::branch || body[0].children.size() != 1 || loop.descends ||
-        (type != Scalar::i32 && type != Scalar::i64))
-      return;
-    const Span condition = body[0].head;
-    const auto is_steady = [&](const Token& token) {
-      const Symbol* symbol = scopes_.find(token);
-      if (symbol == nullptr) return token.kind == Token::Kind::number || token.is_any({"+", "-", "*", "(", ")"});
-      return symbol->kind == Symbol::Kind::own && symbol->type && symbol->depth <= statement.depth &&
-             (symbol->is_constant || statement.effects.carried_depth > symbol->depth);
-    };
-    if (condition.size() > 2 && condition[0] == loop.name.text && condition[1] == "<" &&
-        std::ranges::all_of(condition.subspan(2), is_steady))
-      append(loop.limit, condition.subspan(2));
   }
 
   void declare(const Statement& statement, const Place& place) {
@@ -109,7 +90,8 @@ class NestAnalysis {
     return formulas_.binary(Operator::trips, span, formulas_.cast(Scalar::i64, scopes_.read(loop.step, formulas_)));
   }
 
-  void enter_loop(Statement& statement, Place& place) {
+  /// Returns its length.
+  Formula enter_loop(Statement& statement, Place& place) {
     Loop& loop = *statement.loop;
     const Formula count = count_of(loop);
     if (loop.role == Role::outer) {
@@ -133,6 +115,7 @@ class NestAnalysis {
     const auto type = scopes_.scalar(loop.type);
     scopes_.add(loop.name.text,
                 {.is_constant = true, .type = type, .value = formulas_.unknown(type.value_or(Scalar::i64))});
+    return count;
   }
 
   /// Others run in order within a block, as do those that have more than declarations beside them.

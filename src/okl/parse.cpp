@@ -185,6 +185,7 @@ void Effects::add(const Effects& other) {
   repeatable &= other.repeatable;
   jumps |= other.jumps;
   leaves |= other.leaves;
+  calls |= other.calls;
   has_inner |= other.has_inner;
   has_barrier |= other.has_barrier;
   assigned_depth = std::min(assigned_depth, other.assigned_depth);

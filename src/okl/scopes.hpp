@@ -21,6 +21,8 @@ struct Symbol {
 
   Kind kind = Kind::own;
   bool is_constant = false;
+  bool is_parameter = false;
+  bool is_restricted = false;  ///< A parameter with @restrict.
   bool is_alias = false;       ///< It may lead to another variable.
   std::optional<Scalar> type;  ///< If it is a number of at least 32 bits, or names such a type.
   Formula value = -1;          ///< None if it may change.

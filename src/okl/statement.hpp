@@ -9,6 +9,20 @@
 
 namespace rill::detail::okl {
 
+/// A loop within an @inner one, in which neighbouring threads take neighbouring indices:
+/// `for (index = thread + offset; index < bound; index += step)`, or the same as a `while`.
+/// A CPU takes all threads through one turn of it before the next, and so reads memory in order.
+struct Sweep {
+  std::size_t place;  ///< Among the @inner loop's statements.
+  std::int64_t threads;
+  std::size_t statements = 0;  ///< In a turn, less the step.
+  Tokens type{};
+  Token name{};
+  Tokens offset{};  ///< Terms, each after a `+`.
+  Tokens bound{};
+  Tokens step{};
+};
+
 /// A loop that counts: an @outer or @inner one, or a part of a @tile.
 struct Loop {
   enum class Role : std::uint8_t { plain, outer, inner };
@@ -36,6 +50,7 @@ struct Loop {
   Spread spread = Spread::none;
   /// For an @inner loop whose body is only `if (name < limit)`, with a limit that the body cannot change.
   Tokens limit;
+  std::optional<Sweep> sweep;
   int level = 0;  ///< Among the loops of its role that it is in.
 };
 
@@ -46,6 +61,7 @@ struct Effects {
   bool repeatable = true;  ///< Its stores do no harm if several threads make them.
   bool jumps = false;      ///< Out of itself, by `break` or `continue`.
   bool leaves = false;     ///< By `return` or `goto`.
+  bool calls = false;      ///< It is a call for its effects, which may be any.
   bool has_inner = false;
   bool has_barrier = false;
   int assigned_depth = 1 << 20;  ///< The outermost scope that has a thread's own variable which it assigns.

@@ -47,7 +47,7 @@ class Uses {
            next = skip(tokens_, next))
         ++subscripts;
       take({token, target.kind, target.is_indirect || subscripts > 0, subscripts, callees.back(),
-            has_star || before.is_any({"(", ","})});
+            has_star || before.is_any({"(", ","}), at + 3 < tokens_.size() && tokens_[at + 1] == "["});
     }
   }
 

@@ -21,6 +21,7 @@ struct Use {
   int subscripts = 0;             ///< With a star before it as one.
   const Token* callee = nullptr;  ///< The function that has it in an argument, outside any subscript.
   bool starts_argument = false;
+  bool is_subscripted = false;  ///< A `[` follows.
 };
 
 /// Visits the uses in a statement's own tokens, but not those in its children.

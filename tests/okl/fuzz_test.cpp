@@ -24,9 +24,10 @@ TEST(OklFuzzing, DamagedSourcesTranslateOrAreRefused) {
   const std::uint64_t count = number_from_environment("RILL_FUZZ_TEXTS", RILL_SANITIZED ? 40 : 400);
   std::mt19937 random(1);
   std::uint64_t translated = 0;
-  for (const char* file : {RILL_OKL_SAMPLES "/loops.okl", RILL_OKL_SAMPLES "/memory.okl"}) {
+  for (const char* file : {RILL_OKL_SAMPLES "/loops.okl", RILL_OKL_SAMPLES "/memory.okl",
+                           RILL_OKL_SAMPLES "/aliases.okl", RILL_OKL_SAMPLES "/sweeps.okl"}) {
     const std::vector<std::string> pieces = pieces_of(detail::read_source(file));
-    for (std::uint64_t turn = 0; turn < count / 2; ++turn) {
+    for (std::uint64_t turn = 0; turn < count / 4; ++turn) {
       std::vector<std::string> damaged = pieces;
       for (std::uint64_t edit = 0; edit <= turn % 3; ++edit) {
         std::string& piece = damaged[random() % pieces.size()];

@@ -80,6 +80,19 @@ const std::vector<Sample> samples{
        std::ranges::copy(Ints{2, 4, 1, 2, 1, 1}, out.begin());
        std::fill_n(out.begin() + 16, 32, 1);
      }},
+    {"sweeps", "strides",
+     [](Ints& out) {
+       for (int thread = 0; thread < 16; ++thread) {
+         int hash = 1;
+         for (int at = thread; at < sample_size - 13; at += 16) {
+           hash = hash * (thread % 8 + 2) + at;
+           ++out[at];
+           ++out[thread];
+         }
+         for (int far = thread % 8; far < sample_size; far += 3) hash += far;
+         out[thread] += hash;
+       }
+     }},
     {"memory", "atomics", [](Ints& out) { std::ranges::copy(Ints{2016, 64, -64, 63, 63, 64, 2080}, out.begin()); }}};
 
 RILL_DEVICE_SUITE(OklLanguage);
@@ -94,6 +107,22 @@ TEST_P(OklLanguage, GivesWhatTheLoopsAsWrittenGive) {
       EXPECT_EQ(out.to_vector(), sample.expected()) << sample.kernel;
     }
   }
+}
+
+TEST(OklSweeps, ChangeTheirOrderOnlyWhereThreadsAreIndependent) {
+  const std::string path = RILL_OKL_SAMPLES "/sweeps.okl";
+  const detail::okl::Translation translation(detail::source_in(path), detail::okl::Target::host);
+  EXPECT_TRUE(mentions(translation.text(translation.find("strides")), {"rill_kept_hash", "far = rill_start"}));
+  Ints expected(sample_size);
+  for (int t = 0; t < 8; ++t)
+    for (int at = t; at < 16; at += 2) expected[at] = 3 * expected[at] + t;
+  for (int t = 0; t < 8; ++t)
+    for (int at = t + 16; at < 32; at += 8) expected[at] = expected[at + 7] + expected[at - 1] + 1;
+  for (int t = 0; t < 8; ++t) expected[48 + t] = t < 4 ? t + 24 : t + 16;
+  const Device cpu("cpu");
+  auto out = zeros<int>({sample_size}, cpu);
+  Program::from_file(path, {}, cpu).kernel<int, const int*, int*>("crossings")(sample_size, nullptr, out);
+  EXPECT_EQ(out.to_vector(), expected);
 }
 
 TEST(OklForCuda, GivesThatInAnyOrderOfThreads) {
