@@ -18,7 +18,7 @@ function(rill_add_test name)
   # Optimising GoogleTest's macros takes longer than running them, and so does checking each of their pointers.
   target_compile_options(${name} PRIVATE -O0 -fno-sanitize=alignment,null,pointer-overflow,vptr)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-                       PROPERTIES ENVIRONMENT "RILL_CACHE_DIR=${RILL_TEST_CACHE_DIR}")
+                       PROPERTIES LABELS ${name} ENVIRONMENT "RILL_CACHE_DIR=${RILL_TEST_CACHE_DIR}")
 endfunction()
 
 add_library(rill_test_support STATIC support/checks.cpp support/device_test.cpp)
