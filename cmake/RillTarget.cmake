@@ -34,3 +34,8 @@ function(rill_precompile_headers target)
     <algorithm> <atomic> <chrono> <condition_variable> <filesystem> <functional> <memory> <mutex> <optional> <span>
     <string> <thread> <unordered_map> <variant> <vector> ${ARGN})
 endfunction()
+
+# Builds a target in C++20, which shows that the public headers need no more.
+function(rill_build_as_a_user target)
+  set_target_properties(${target} PROPERTIES CXX_STANDARD 20)
+endfunction()

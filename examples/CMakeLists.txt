@@ -2,6 +2,7 @@
 function(rill_add_example name source)
   add_executable(${name} ${source})
   rill_configure_target(${name})
+  rill_build_as_a_user(${name})
   target_link_libraries(${name} PRIVATE rill::rill ${ARGN})
   if(RILL_BUILD_TESTS)
     target_link_libraries(${name} PRIVATE rill_sanitizer_defaults)

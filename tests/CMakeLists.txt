@@ -37,4 +37,5 @@ add_subdirectory(okl)
 # The package test is a project of its own. This target only gives clang-tidy a compile command for its source.
 add_library(rill_package_consumer OBJECT EXCLUDE_FROM_ALL package/consumer.cpp)
 rill_configure_target(rill_package_consumer)
+rill_build_as_a_user(rill_package_consumer)
 target_link_libraries(rill_package_consumer PRIVATE rill::rill)

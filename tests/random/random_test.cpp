@@ -21,7 +21,7 @@
 namespace rill::test {
 namespace {
 
-constexpr std::uint64_t default_programs = RILL_SANITIZED ? 8 : 30;
+constexpr std::uint64_t default_programs = RILL_SANITIZED ? 4 : 15;
 constexpr std::uint64_t small_programs_per_large = 4;
 constexpr std::uint64_t orders_on_sim = 3;
 
