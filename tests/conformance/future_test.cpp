@@ -188,6 +188,19 @@ TEST_P(Awaiting, ACoroutineResumesWithValuesOrFailuresWhereItAsks) {
   EXPECT_THROW_NAMING(pass_on(on_host([] { throw Mishap("inside"); })).get(), Mishap, "inside");
 }
 
+Task<> hold(std::shared_ptr<int> /*held*/, Future<> future, Scheduler scheduler) { co_await future.on(scheduler); }
+
+TEST(Coroutines, ThatEndOnAnotherThreadDuringTheirCallAreDestroyedOnce) {
+  const auto held = std::make_shared<int>();
+  for (int turn = 0; turn < 200; ++turn) {
+    const Promise<> promise;
+    const std::jthread fulfiller([&] { promise.set_value(); });
+    const Future<> ended = hold(held, promise.future(), [](std::function<void()> job) { job(); });
+    ended.get();
+    ASSERT_EQ(held.use_count(), 1);
+  }
+}
+
 TEST_P(Awaiting, AHostFunctionThatWaitsForLaterWorkThrows) {
   auto a = counting({2}, device());
   const Promise<Future<Ints>> later;
