@@ -49,6 +49,7 @@ class AwaitingSide final : public RillSide {
     std::vector<rill::Future<>> all;
     all.reserve(arrays_.size());
     for (auto& array : arrays_)
+      // NOLINTNEXTLINE(cppcoreguidelines-slicing): a Task may be kept as its Future.
       all.push_back(style_ == Style::then ? chain_rounds(array, rounds_) : await_rounds(array, rounds_));
     rill::when_all(std::move(all)).get();
   }

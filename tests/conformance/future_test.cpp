@@ -184,6 +184,7 @@ TEST_P(Awaiting, ACoroutineResumesWithValuesOrFailuresWhereItAsks) {
   EXPECT_EQ(add_and_total(counting({2}, device()), counting({2}, device())).get(), 3);
   RunLoop loop;
   const auto a = counting({2}, device());
+  // NOLINTNEXTLINE(cppcoreguidelines-slicing): a Task may be kept as its Future.
   EXPECT_EQ(loop.run(thread_after(on_host([](View<const int>) {}, a), loop.scheduler())), std::this_thread::get_id());
   EXPECT_THROW_NAMING(pass_on(on_host([] { throw Mishap("inside"); })).get(), Mishap, "inside");
 }
@@ -195,6 +196,7 @@ TEST(Coroutines, ThatEndOnAnotherThreadDuringTheirCallAreDestroyedOnce) {
   for (int turn = 0; turn < 200; ++turn) {
     const Promise<> promise;
     const std::jthread fulfiller([&] { promise.set_value(); });
+    // NOLINTNEXTLINE(cppcoreguidelines-slicing): a Task may be kept as its Future.
     const Future<> ended = hold(held, promise.future(), [](std::function<void()> job) { job(); });
     ended.get();
     ASSERT_EQ(held.use_count(), 1);
