@@ -14,6 +14,7 @@ class Prescan {
 
   std::string run() && {
     while (at_ < text_.size()) step();
+    end_line();
     return std::move(result_) + "\n\n";
   }
 
@@ -28,18 +29,29 @@ class Prescan {
       if (end == std::string_view::npos) fail("this comment is never closed");
       return blank(end + 2);
     }
-    if (first == '\n') {
-      directive_ = {};
-      pieces_ = operators_ = 0;
-    }
+    if (first == '\n') end_line();
     if (std::isspace(first) != 0) return keep(1);
     ++pieces_;
     if (first == '"' || first == '\'') return keep(literal_size(rest));
     if (std::isalnum(first) != 0 || first == '_') return word(rest);
-    if (pieces_ == 1 && first == '#') directive_ = "#";
+    if (const std::size_t size = pieces_ == 1 ? hash_size(rest) : 0; size > 0) {
+      directive_ = "#";
+      return keep(size);
+    }
     if ((directive_ == "if" || directive_ == "elif") && ++operators_ > most_condition_operators)
       fail(fmt::format("a condition has more than {} operators", most_condition_operators));
     keep(1);
+  }
+
+  /// Of the sign that starts a directive, in any of its spellings; otherwise 0.
+  static std::size_t hash_size(std::string_view rest) {
+    return rest.starts_with('#') ? 1 : rest.starts_with("%:") ? 2 : rest.starts_with("?\?=") ? 3 : 0;
+  }
+
+  void end_line() {
+    if (directive_ == "pragma" && pieces_ == 2) result_ += " rill";  // Wave crashes on an empty one.
+    directive_ = {};
+    pieces_ = operators_ = 0;
   }
 
   /// Blanks may come between it and the end of its line. Elsewhere it is a blank itself, as OCCA has it.
@@ -53,7 +65,12 @@ class Prescan {
   void word(std::string_view rest) {
     const auto end = std::ranges::find_if(rest, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; });
     const std::string_view name(rest.begin(), end);
-    if (pieces_ == 2 && directive_ == "#") directive_ = name;
+    if (pieces_ == 2 && directive_ == "#") {
+      const std::string_view after = rest.substr(name.size());
+      if (after.starts_with("\\\n") && after.size() > 2 && std::isalpha(static_cast<unsigned char>(after[2])) != 0)
+        fail("a directive's name must be on one line");
+      directive_ = name;
+    }
     if (pieces_ == 3 && directive_ == "define") result_ += definition_mark;
     keep(name.size());
   }

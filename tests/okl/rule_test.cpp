@@ -53,6 +53,13 @@ TEST(OklRules, AreNamedWithTheirPlace) {
   }
 }
 
+TEST(OklRules, AllowAnEmptyPragma) {
+  for (const std::string pragma : {"#pragma", "# pragma // none", "%:pragma"}) {
+    const std::string_view kernel = "@kernel void k(int* x) { for (int b = 0; b < 1; ++b; @outer) x[b] = 7; }";
+    EXPECT_TRUE(mentions(to_cuda(fmt::format("{0}\n{1}\n{0}", pragma, kernel)), {"x [ b ] = 7"}));
+  }
+}
+
 TEST(OklRules, RefuseWhatWouldRunAway) {
   std::string doubling = "#define M0 " + repeated("x", 2000) + "\n";
   std::string chain = "#define M0 x\n";
