@@ -165,6 +165,24 @@ class HostForm {
 
 }  // namespace
 
+void widen_tiles(Statement& statement) {
+  const auto only_loop_in = [](Statement& parent) {
+    std::vector<Statement>& body = parent.children[0].children;
+    return body.size() == 1 && body[0].is(Loop::Role::inner) && !body[0].loop->size.empty() ? body.data() : nullptr;
+  };
+  if (statement.is(Loop::Role::outer)) {
+    Statement* last = &statement;
+    int axes = 0;
+    for (; axes < 3 && only_loop_in(*last) != nullptr; ++axes) last = only_loop_in(*last);
+    Loop& tiles = *statement.loop;
+    Loop& within = *last->loop;
+    if (axes > 1 && !within.bound.empty() && within.start[0] == tiles.name.text) {
+      for (Tokens* length : {&tiles.step, &within.size}) *length = compose(within.name, "32 * ( $ )", {*length});
+    }
+  }
+  for (Statement& child : statement.children) widen_tiles(child);
+}
+
 void find_host_form(Statement& statement, std::optional<std::int64_t> count, const Analysis& analysis) {
   if (statement.loop->descends || !is_signed(analysis.scopes.scalar(statement.loop->type))) return;
   HostForm form(statement, analysis);

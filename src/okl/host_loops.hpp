@@ -10,4 +10,8 @@ namespace rill::detail::okl {
 /// `count` is its length, if that is a constant.
 void find_host_form(Statement& statement, std::optional<std::int64_t> count, const Analysis& analysis);
 
+/// Makes tiles of several axes longer along the last, for memory to be read in long runs. A tile's size means nothing
+/// else on a CPU, as long as it stops at its bound.
+void widen_tiles(Statement& statement);
+
 }  // namespace rill::detail::okl

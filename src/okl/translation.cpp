@@ -9,6 +9,7 @@
 #include "compile/prelude.hpp"
 #include "okl/attributes.hpp"
 #include "okl/emitter.hpp"
+#include "okl/host_loops.hpp"
 #include "okl/preprocess.hpp"
 
 namespace rill::detail::okl {
@@ -35,6 +36,9 @@ Translation::Translation(const NativeSource& source, Target target, bool implied
   const Tokens lowered = lower_attributes(tokens);
   check_brackets(lowered);
   parse_unit(lowered, unit_);
+  if (target == Target::host) {
+    for (KernelSyntax& kernel : unit_.kernels) widen_tiles(kernel.body);
+  }
   launches_ = find_launches(unit_);
   form_.options = target == Target::cuda
                       ? std::vector<std::string>{"--minimal"}

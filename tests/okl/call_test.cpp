@@ -93,6 +93,20 @@ TEST(OklOnTheHost, KeepsTheOrderOfIterationsThatDependOnEachOther) {
   EXPECT_TRUE(holds(y, count_up(64, 1)));
 }
 
+TEST(OklOnTheHost, VisitsEachPointOfWideTilesOnce) {
+  const Device cpu("cpu");
+  const auto program = Program::from_source(R"(
+      @kernel void mark(int* x) {
+        for (int k = 0; k < 3; ++k; @tile(2, @outer, @inner))
+          for (int j = 4; j >= 0; --j; @tile(2, @outer, @inner))
+            for (int i = 0; i < 602; i += 2; @tile(3, @outer, @inner)) x[301 * (5 * k + j) + i / 2] += 1;
+      })",
+                                            {.language = Language::okl}, cpu);
+  auto x = zeros<int>({3, 5, 301}, cpu);
+  program.kernel<int*>("mark")(x);
+  EXPECT_TRUE(holds_only(x, 1));
+}
+
 TEST(OklOnTheHost, EndsAllBlocksAtAReturn) {
   const Device cpu("cpu");
   const auto program = Program::from_source(R"(
