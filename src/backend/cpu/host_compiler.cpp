@@ -8,6 +8,7 @@
 #include <atomic>
 #include <cerrno>
 #include <filesystem>
+#include <future>
 #include <rill/error.hpp>
 #include <system_error>
 
@@ -105,13 +106,18 @@ std::string build(const std::string& source, const std::string& path) {
 void* load_library(const std::string& binary) {
   const File file(memfd_create("rill-kernel", MFD_CLOEXEC));
   if (!file || !file.write(binary)) fail_with_errno("load");
-  // The loader knows a library by its path, and descriptors are reused, so each path spells a serial number.
-  static std::atomic<std::uint64_t> serial{1};
-  std::string path = "/proc/self/fd/";
-  for (std::uint64_t bits = serial++; bits != 0; bits >>= 1) path += (bits & 1) != 0 ? "./" : "/";
-  void* library = dlopen((path + std::to_string(file.descriptor())).c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) throw CompileError(fmt::format("cannot load a compiled kernel: {}", dlerror()));
-  return library;
+  // Debuggers and stack traces open a library by its path later, when the descriptor is another file's. A path through
+  // a thread that has ended leads nowhere.
+  const auto load = [&] {
+    // The loader knows a library by its path, and threads' numbers are reused, so each path spells a serial number.
+    static std::atomic<std::uint64_t> serial{1};
+    std::string path = "/proc/" + std::filesystem::read_symlink("/proc/thread-self").string() + "/fd/";
+    for (std::uint64_t bits = serial++; bits != 0; bits >>= 1) path += (bits & 1) != 0 ? "./" : "/";
+    void* library = dlopen((path + std::to_string(file.descriptor())).c_str(), RTLD_NOW | RTLD_LOCAL);
+    if (library == nullptr) throw CompileError(fmt::format("cannot load a compiled kernel: {}", dlerror()));
+    return library;
+  };
+  return std::async(std::launch::async, load).get();
 }
 
 HostEntry entry_in(void* library, const std::string& name) {
