@@ -70,7 +70,8 @@ std::vector<std::uint64_t> Elf::signature(std::size_t number) const {
   if (found == symbols_.end()) throw CompileError("the compiler left out a kernel's signature; check the flags");
   std::vector<std::uint64_t> words;
   const auto count = read_at<std::uint64_t>(bytes_, found->offset);
-  while (words.size() < count) words.push_back(read_at<std::uint64_t>(bytes_, found->offset + 8 * (words.size() + 1)));
+  while (words.size() + 1 < count)
+    words.push_back(read_at<std::uint64_t>(bytes_, found->offset + 8 * (words.size() + 1)));
   return words;
 }
 

@@ -37,6 +37,11 @@ std::vector<std::uint64_t> words_of() {
   return {NativeKernel<P...>::signature.begin(), NativeKernel<P...>::signature.end()};
 }
 
+TEST_F(NativeCuda, MayHaveAKernelWithNoParameters) {
+  const auto built = build({"kernels.cu", "__global__ void nothing() {}", "."}, {"nothing"});
+  EXPECT_EQ(Elf(built.binary).signature(0), words_of<>());
+}
+
 TEST_F(NativeCuda, GivesTheNamesAndSignaturesOfItsKernels) {
   const NativeSource source{"kernels.cu", R"(
       struct Opaque;

@@ -92,12 +92,13 @@ struct Parameter<const volatile T*> : Parameter<const T*> {};
 
 template <int Count>
 struct Signature {
-  Word words[Count + 1];  // The count, and then the parameters.
+  // Their number, and then the parameters. So they are never all zero, which a binary would not store.
+  Word words[Count + 1];
 };
 
 template <class R, class... P>
 constexpr Signature<sizeof...(P)> signature_of(R (*)(P...)) {
-  return {{sizeof...(P), Parameter<P>::code...}};
+  return {{sizeof...(P) + 1, Parameter<P>::code...}};
 }
 
 /// The first parameter of OKL on the host: the blocks for this call to run.
@@ -108,7 +109,7 @@ struct Blocks {
 
 template <class... P>
 constexpr Signature<sizeof...(P)> signature_of(void (*)(Blocks, P...)) {
-  return {{sizeof...(P), Parameter<P>::code...}};
+  return {{sizeof...(P) + 1, Parameter<P>::code...}};
 }
 
 }  // namespace rill_native
