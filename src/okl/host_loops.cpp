@@ -180,7 +180,10 @@ void widen_tiles(Statement& statement) {
       for (Tokens* length : {&tiles.step, &within.size}) *length = compose(within.name, "32 * ( $ )", {*length});
     }
   }
-  for (Statement& child : statement.children) widen_tiles(child);
+  for (Statement& child : statement.children) {
+    if (child.declaration && child.declaration->storage == Declaration::Storage::exclusive) break;
+    widen_tiles(child);
+  }
 }
 
 void find_host_form(Statement& statement, std::optional<std::int64_t> count, const Analysis& analysis) {

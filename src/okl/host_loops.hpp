@@ -11,7 +11,7 @@ namespace rill::detail::okl {
 void find_host_form(Statement& statement, std::optional<std::int64_t> count, const Analysis& analysis);
 
 /// Makes tiles of several axes longer along the last, for memory to be read in long runs. A tile's size means nothing
-/// else on a CPU, as long as it stops at its bound.
+/// else on a CPU, as long as it stops at its bound and no @exclusive variable is in scope.
 void widen_tiles(Statement& statement);
 
 }  // namespace rill::detail::okl

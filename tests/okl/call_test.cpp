@@ -107,6 +107,24 @@ TEST(OklOnTheHost, VisitsEachPointOfWideTilesOnce) {
   EXPECT_TRUE(holds_only(x, 1));
 }
 
+TEST(OklOnTheHost, KeepsTheThreadsOfTilesThatHaveExclusives) {
+  const Device cpu("cpu");
+  const auto program = Program::from_source(R"(
+      @kernel void count(int* x) {
+        for (int b = 0; b < 1; ++b; @outer) {
+          @exclusive int visits = 0;
+          for (int j = 0; j < 4; ++j; @tile(2, @outer, @inner))
+            for (int i = 0; i < 6; ++i; @tile(2, @outer, @inner)) ++visits;
+          for (int j = 0; j < 2; ++j; @inner)
+            for (int i = 0; i < 2; ++i; @inner) x[2 * j + i] = visits;
+        }
+      })",
+                                            {.language = Language::okl}, cpu);
+  auto x = zeros<int>({4}, cpu);
+  program.kernel<int*>("count")(x);
+  EXPECT_TRUE(holds_only(x, 6));
+}
+
 TEST(OklOnTheHost, EndsAllBlocksAtAReturn) {
   const Device cpu("cpu");
   const auto program = Program::from_source(R"(
