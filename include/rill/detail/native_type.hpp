@@ -92,7 +92,7 @@ struct Parameter<const volatile T*> : Parameter<const T*> {};
 
 template <int Count>
 struct Signature {
-  // Their number, and then the parameters. So they are never all zero, which a binary would not store.
+  // The number of words, which is never 0, and then the parameters. A binary would not store words that are all 0.
   Word words[Count + 1];
 };
 
@@ -109,7 +109,7 @@ struct Blocks {
 
 template <class... P>
 constexpr Signature<sizeof...(P)> signature_of(void (*)(Blocks, P...)) {
-  return {{sizeof...(P) + 1, Parameter<P>::code...}};
+  return signature_of(static_cast<void (*)(P...)>(nullptr));
 }
 
 }  // namespace rill_native
