@@ -33,13 +33,19 @@ add_executable(rill-bench
   multigrid/rill_side.cpp
   program/contest.cpp
   program/host_sides.cpp
+  program/occa_side.cpp
   program/rill_sides.cpp
   sweep/pattern.cpp
   sweep/sweep.cpp)
 rill_configure_target(rill-bench)
 rill_precompile_headers(rill-bench)
 target_include_directories(rill-bench PRIVATE .)
-target_link_libraries(rill-bench PRIVATE rill::rill $<TARGET_NAME_IF_EXISTS:rill::fiber> CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(rill-bench PRIVATE
+  rill::rill rill::occa $<TARGET_NAME_IF_EXISTS:rill::fiber> CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+
+add_executable(rill-bench-build occa/first_result.cpp)
+rill_configure_target(rill-bench-build)
+target_link_libraries(rill-bench-build PRIVATE rill::occa)
 
 set(with_openmp OFF)
 if(RILL_SANITIZE MATCHES "thread")

@@ -42,6 +42,10 @@ Outcome run_native_chain(const Options& options) {
   return Contest(chains(1, options), options).rill_native().stream(Target::faster(3)).graph().run();
 }
 
+Outcome run_occa_chain(const Options& options) {
+  return Contest(chains(1, options), options).rill_occa().stream(Target::faster(4)).graph().run();
+}
+
 Outcome run_recorded(const Options& options) {
   return Contest(chains(1, options), options).rill_recorded().graph(Target::faster(1)).dependent_graph().run();
 }
@@ -50,6 +54,7 @@ const Registration chain("chain", "dependent kernels on one tiny array", run_cha
 const Registration wide("wide", "the same in 8 independent chains", run_wide);
 const Registration scalars("scalars", "chain with a new scalar in every launch", run_scalars);
 const Registration native_chain("native-chain", "chain with a kernel that nvcc built", run_native_chain);
+const Registration occa_chain("occa-chain", "chain with an OKL kernel, through <occa.hpp>", run_occa_chain);
 const Registration recorded("recorded", "chain as a rill::Graph, launched and waited for", run_recorded);
 const Registration call("call", "host time of a warm call, with and without a slice made in it", run_call);
 

@@ -25,6 +25,10 @@ Contest& Contest::rill_native() {
   return add("rill-nvcc", on_gpu(options_, make), {});
 }
 
+Contest& Contest::rill_occa() {
+  return add("rill-occa", [this] { return make_occa_side(program_, options_.device); }, {});
+}
+
 Contest& Contest::openmp(Target target) {
   return add("openmp", [this] { return make_openmp_side(program_); }, target);
 }

@@ -19,6 +19,7 @@ class Contest {
   Contest& rill_slicing(Target target = {});
   Contest& rill_recorded();
   Contest& rill_native();
+  Contest& rill_occa();
   Contest& openmp(Target target = {});
   Contest& stream(Target target = {});
   Contest& graph(Target target = {});

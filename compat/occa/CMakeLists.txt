@@ -1,10 +1,5 @@
 # <occa.hpp>: one library, and a target for each version of OCCA's interface.
 
-# It starts no thread, so the thread sanitizer has little to find here.
-if(RILL_SANITIZE STREQUAL "thread")
-  return()
-endif()
-
 set(trees "${CMAKE_INSTALL_LIBDIR}/rill")
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
