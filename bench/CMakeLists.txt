@@ -60,6 +60,17 @@ if(with_openmp)
 endif()
 rill_report("OpenMP baseline" "${with_openmp}" "${OpenMP_CXX_FLAGS}" "${openmp_gap}")
 
+find_package(OpenCL QUIET)
+if(OpenCL_FOUND)
+  target_sources(rill-bench PRIVATE opencl/sides.cpp)
+  target_link_libraries(rill-bench PRIVATE OpenCL::OpenCL)
+  target_compile_definitions(rill-bench PRIVATE
+    CL_HPP_ENABLE_EXCEPTIONS CL_HPP_TARGET_OPENCL_VERSION=120 CL_HPP_MINIMUM_OPENCL_VERSION=120)
+else()
+  target_sources(rill-bench PRIVATE opencl/absent.cpp)
+endif()
+rill_report("OpenCL baseline" "${OpenCL_FOUND}" "${OpenCL_LIBRARY}" "not found; install ocl-icd-opencl-dev")
+
 set(with_cudastf OFF)
 if(RILL_NVCC)
   add_library(rill_bench_cuda STATIC

@@ -35,7 +35,8 @@ void declare(CLI::App& app, CommandLine& command) {
   Options& options = command.options;
   app.add_option("names", command.names, "Benchmarks to run (default: all)")->check(CLI::IsMember(known));
   app.add_flag("--list", command.list, "Describe the benchmarks and exit");
-  app.add_option("--device", options.device, "cuda:N, cpu or sim (default: RILL_DEVICE, or else the best one)");
+  app.add_option("--device", options.device,
+                 "cuda:N, opencl:N, cpu or sim (default: RILL_DEVICE, or else the best one)");
   app.add_option("--skip", options.skipped_sides, "Sides to leave out, such as cudastf,graph")
       ->delimiter(',')
       ->allow_extra_args(false);

@@ -1,4 +1,4 @@
-# Finds the system's libraries, and sets RILL_EIGEN, RILL_DLPACK and RILL_FIBER.
+# Finds the system's libraries, and sets RILL_EIGEN, RILL_DLPACK, RILL_FIBER and RILL_OPENCL.
 
 # Prints whether an optional part is on, with the detail that fits: what was found, or why it is off.
 function(rill_report part enabled detail_on detail_off)
@@ -26,6 +26,8 @@ endif()
 find_package(Eigen3 CONFIG QUIET)
 find_package(dlpack CONFIG QUIET)
 find_package(boost_fiber ${Boost_VERSION} EXACT CONFIG QUIET)
+find_package(OpenCLHeaders CONFIG QUIET)
+set(RILL_OPENCL ${OpenCLHeaders_FOUND})
 set(RILL_FIBER ${boost_fiber_FOUND})
 set(RILL_EIGEN ${Eigen3_FOUND})
 set(RILL_DLPACK ${dlpack_FOUND})
@@ -37,3 +39,4 @@ rill_report("sanitizers" "${RILL_SANITIZE}" "${RILL_SANITIZE}" "RILL_SANITIZE is
 rill_report("Eigen" "${RILL_EIGEN}" "${Eigen3_VERSION}" "not found; install libeigen3-dev")
 rill_report("DLPack" "${RILL_DLPACK}" "${dlpack_DIR}" "not found; install libdlpack-dev")
 rill_report("Boost.Fiber" "${RILL_FIBER}" "${Boost_VERSION}" "not found; install libboost-fiber-dev")
+rill_report("OpenCL back end" "${RILL_OPENCL}" "${OpenCLHeaders_DIR}" "not found; install opencl-c-headers")

@@ -9,6 +9,12 @@ function(rill_add_example name source)
     add_test(NAME Examples.${name} COMMAND ${name})
     set_tests_properties(Examples.${name} PROPERTIES
       SKIP_RETURN_CODE 77 ENVIRONMENT "RILL_CACHE_DIR=${RILL_TEST_CACHE_DIR}")
+    if(RILL_OPENCL AND NOT source MATCHES "[.]cu$")
+      add_test(NAME Examples.${name}.opencl COMMAND ${name})
+      set_tests_properties(Examples.${name}.opencl PROPERTIES
+        SKIP_REGULAR_EXPRESSION "'opencl', which is not there"
+        ENVIRONMENT "RILL_DEVICE=opencl;RILL_CACHE_DIR=${RILL_TEST_CACHE_DIR}")
+    endif()
   endif()
 endfunction()
 
@@ -20,7 +26,7 @@ if(RILL_BUILD_TESTS)
   set_tests_properties(Examples.out_of_core.sim PROPERTIES
     ENVIRONMENT "RILL_DEVICE=sim;RILL_CACHE_DIR=${RILL_TEST_CACHE_DIR}")
 endif()
-foreach(kernel sum.cu sum.cpp)
+foreach(kernel sum.cl sum.cu sum.cpp)
   configure_file(kernels/${kernel} "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/kernels/${kernel}" COPYONLY)
 endforeach()
 if(RILL_FIBER)

@@ -15,9 +15,9 @@ int main() {
 
   const auto compute = [&](const std::vector<rill::Device>& found) {
     const rill::Device device = found.front();
-    const bool gpu = device.kind() == "cuda";
-    const auto program =
-        rill::Program::from_file(kernels / (gpu ? "sum.cu" : "sum.cpp"), {.defines = {{"BLOCK", "256"}}}, device);
+    const bool gpu = device.kind() != "cpu";
+    const char* file = device.kind() == "cuda" ? "sum.cu" : gpu ? "sum.cl" : "sum.cpp";
+    const auto program = rill::Program::from_file(kernels / file, {.defines = {{"BLOCK", "256"}}}, device);
     auto input = rill::empty<unsigned>({count}, device);
     const auto both = rill::when_all(program.build<const unsigned*, unsigned*, unsigned>("sum"), input.upload(values));
     return both.then([input = std::move(input), device, gpu](const auto& ready) {
@@ -26,7 +26,8 @@ int main() {
       return result.fetch();
     });
   };
-  const unsigned sum = rill::find_devices().then(compute).get().front();
+  const std::string kind(rill::default_device().kind());
+  const unsigned sum = rill::find_devices({.kind = kind}).then(compute).get().front();
 
   std::printf("the sum is %u\n", sum);
   return sum == std::accumulate(values.begin(), values.end(), 0U) ? 0 : 1;

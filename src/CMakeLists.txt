@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS
-  array/*.cpp backend/*.cpp backend/cpu/*.cpp backend/sim/*.cpp base/*.cpp compile/*.cpp control/*.cpp
-  native/*.cpp okl/*.cpp plan/*.cpp runtime/*.cpp)
+  array/*.cpp backend/*.cpp backend/cpu/*.cpp backend/sim/*.cpp base/*.cpp clc/*.cpp compile/*.cpp control/*.cpp
+  native/*.cpp okl/*.cpp plan/*.cpp runtime/*.cpp syntax/*.cpp)
 add_library(rill SHARED ${sources})
 add_library(rill::rill ALIAS rill)
 rill_configure_target(rill)
@@ -25,6 +25,15 @@ else()
   target_sources(rill PRIVATE backend/cuda/absent.cpp)
 endif()
 
+if(RILL_OPENCL)
+  file(GLOB opencl_sources CONFIGURE_DEPENDS backend/opencl/*.cpp)
+  list(FILTER opencl_sources EXCLUDE REGEX "absent[.]cpp$")
+  target_sources(rill PRIVATE ${opencl_sources})
+  target_link_libraries(rill PRIVATE OpenCL::Headers)
+else()
+  target_sources(rill PRIVATE backend/opencl/absent.cpp)
+endif()
+
 # Sets `variable` to the text of the files, less their comments, includes and include guards.
 function(rill_read_prelude variable)
   set(all "")
@@ -42,12 +51,18 @@ set(public "${PROJECT_SOURCE_DIR}/include/rill")
 rill_read_prelude(common compile/prelude/std.hpp compile/prelude/cmath.hpp compile/prelude/complex.hpp
                   "${public}/view.hpp" "${public}/atomic.hpp" compile/prelude/arguments.hpp compile/prelude/reducers.hpp)
 rill_read_prelude(maths compile/prelude/maths.hpp)
-rill_read_prelude(cpu compile/prelude/cpu.hpp)
-rill_read_prelude(cuda compile/prelude/cuda.hpp compile/prelude/cuda_reduce.hpp)
+rill_read_prelude(cpu compile/prelude/lone_thread.hpp compile/prelude/cpu.hpp)
+rill_read_prelude(cuda compile/prelude/cuda.hpp)
+rill_read_prelude(opencl compile/prelude/lone_thread.hpp compile/prelude/opencl.hpp)
+rill_read_prelude(opencl_builtins compile/prelude/opencl_builtins.hpp)
+rill_read_prelude(gpu compile/prelude/gpu.hpp compile/prelude/gpu_reduce.hpp)
 rill_read_prelude(native_type "${public}/detail/native_type.hpp")
 rill_read_prelude(native_cpu compile/prelude/native_cpu.hpp)
 rill_read_prelude(native_std compile/prelude/native_cuda.hpp compile/prelude/std.hpp compile/prelude/cmath.hpp
                   compile/prelude/complex.hpp)
 rill_read_prelude(okl "${public}/atomic.hpp" compile/prelude/okl.hpp)
+file(GLOB translator_files clc/* syntax/*)
+rill_read_prelude(translator ${translator_files})
+string(SHA256 translator "${translator}")
 configure_file(compile/prelude.cpp.in prelude.cpp @ONLY)
 target_sources(rill PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/prelude.cpp")

@@ -33,6 +33,9 @@ add_subdirectory(unit)
 add_subdirectory(conformance)
 add_subdirectory(random)
 add_subdirectory(okl)
+if(RILL_OPENCL)
+  add_subdirectory(opencl)
+endif()
 
 # The package test is a project of its own. This target only gives clang-tidy a compile command for its source.
 add_library(rill_package_consumer OBJECT EXCLUDE_FROM_ALL package/consumer.cpp)

@@ -8,6 +8,7 @@
 
 #include "backend/providers.hpp"
 #include "base/settings.hpp"
+#include "clc/clc.hpp"
 #include "compile/cached_binary.hpp"
 #include "compile/disk_cache.hpp"
 #include "native/build_source.hpp"
@@ -26,7 +27,7 @@ constexpr std::string_view usage = R"(Usage:
   rill cache size|clear                  Show or empty the cache.
 
 Options:
-  -d, --device NAME      cpu or cuda:N. The default is RILL_DEVICE, or else the best device.
+  -d, --device NAME      cpu, cuda:N or opencl:N. The default is RILL_DEVICE, or else the best device.
   -D NAME[=VALUE]        Define a macro.
   -I FOLDER              Look for included files there.
   -f, --flag FLAG        Pass a flag to the compiler.
@@ -69,11 +70,11 @@ void info() {
   for (const detail::Provider& provider : detail::providers()) {
     if (!provider.listed) continue;
     const detail::Discovery found = provider.discover();
-    if (found.count == 0) fmt::print("{:<8}none: {}\n", provider.kind, found.why_none);
+    if (found.count == 0) fmt::print("{:<10}none: {}\n", provider.kind, found.why_none);
     for (int index = 0; index < found.count; ++index) {
       const rill::Device device(fmt::format("{}:{}", provider.kind, index));
       const rill::DeviceInfo& about = device.info();
-      fmt::print("{:<8}{}, {:.1f} GiB, {} processors", device.name(), about.name,
+      fmt::print("{:<10}{}, {:.1f} GiB, {} processors", device.name(), about.name,
                  static_cast<double>(about.memory_bytes) / (1 << 30), about.processors);
       if (about.capability_major > 0) fmt::print(", capability {}.{}", about.capability_major, about.capability_minor);
       fmt::print("\n");
@@ -84,15 +85,21 @@ void info() {
 void translate(const Request& request) {
   const std::string kind = request.device.empty() ? std::string(rill::default_device().kind())
                                                   : request.device.substr(0, request.device.find(':'));
-  if (!std::ranges::contains(detail::providers(), kind, &detail::Provider::kind))
-    throw UsageError(fmt::format("'{}' is not a device", request.device));
+  const auto provider = std::ranges::find(detail::providers(), kind, &detail::Provider::kind);
+  if (provider == detail::providers().end()) throw UsageError(fmt::format("'{}' is not a device", request.device));
   const detail::okl::Translation translation(
-      detail::with_options(detail::source_in(request.words[1]), request.options, {"translate", {}}),
-      detail::okl::target_for(kind));
+      detail::with_options(detail::source_in(request.words[1]), request.options, {"translate", {}}), provider->dialect);
   const std::vector<std::string> names = request.words.size() > 2
                                              ? std::vector(request.words.begin() + 2, request.words.end())
                                              : translation.kernel_names();
-  for (const std::string& name : names) fmt::print("// {}\n{}", name, translation.text(translation.find(name)));
+  for (const std::string& name : names) {
+    const std::size_t at = translation.find(name);
+    fmt::print(
+        "// {}\n{}", name,
+        provider->dialect != detail::Dialect::opencl
+            ? translation.text(at)
+            : detail::clc::translate(translation.native_source(at).text, translation.function_names(at), {}).text);
+  }
 }
 
 const std::filesystem::path& cache_folder() {

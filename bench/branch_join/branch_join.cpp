@@ -5,6 +5,7 @@
 #include "branch_join/sides.hpp"
 #include "harness/comparison.hpp"
 #include "harness/registry.hpp"
+#include "opencl/sides.hpp"
 
 namespace bench::branch_join {
 
@@ -64,7 +65,9 @@ Outcome run_small(const Options& options) {
                                {"streams", cuda(problem, HostToHost::streams, options)},
                                {"graph", cuda(problem, HostToHost::graph, options), Target::faster(2.5)},
                                {"fused", cuda(problem, HostToHost::fused, options)},
-                               {"fused-pinned", cuda(problem, HostToHost::fused_pinned, options)}}},
+                               {"fused-pinned", cuda(problem, HostToHost::fused_pinned, options)},
+                               {"opencl", [&] { return opencl::make_host_to_host_side(problem, options.device); },
+                                Target::faster(4)}}},
                  options);
 }
 
@@ -80,11 +83,13 @@ Outcome compare_resident(const Problem& problem, const std::string& device, std:
 
 Outcome run_large(const Options& options) {
   const Problem problem = make_problem(options.elements.value_or(large_elements));
-  return compare_resident(problem, options.device,
-                          {{"graph", cuda(problem, Resident::graph, options), Target::faster(20)},
-                           {"graph-vector", cuda(problem, Resident::vector_graph, options)},
-                           {"fused", cuda(problem, Resident::fused, options), Target::within(1.15)}},
-                          options);
+  return compare_resident(
+      problem, options.device,
+      {{"graph", cuda(problem, Resident::graph, options), Target::faster(20)},
+       {"graph-vector", cuda(problem, Resident::vector_graph, options)},
+       {"fused", cuda(problem, Resident::fused, options), Target::within(1.15)},
+       {"opencl", [&] { return opencl::make_resident_side(problem, options.device); }, Target::faster(15)}},
+      options);
 }
 
 Outcome run_on_cpu(const Options& options) {

@@ -12,6 +12,7 @@ Outcome run_chain(const Options& options) {
       .stream(Target::faster(4))
       .graph(Target::faster(1))
       .dependent_graph()
+      .opencl(Target::within(1.1))
       .cudastf()
       .run();
 }

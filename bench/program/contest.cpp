@@ -3,6 +3,8 @@
 #include <memory>
 #include <utility>
 
+#include "opencl/sides.hpp"
+
 namespace bench {
 
 Contest::Contest(Program program, Options options, Timed timed)
@@ -31,6 +33,10 @@ Contest& Contest::rill_occa() {
 
 Contest& Contest::openmp(Target target) {
   return add("openmp", [this] { return make_openmp_side(program_); }, target);
+}
+
+Contest& Contest::opencl(Target target) {
+  return add("opencl", [this] { return opencl::make_chain_side(program_, options_.device); }, target);
 }
 
 Contest& Contest::stream(Target target) {

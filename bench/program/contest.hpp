@@ -21,6 +21,7 @@ class Contest {
   Contest& rill_native();
   Contest& rill_occa();
   Contest& openmp(Target target = {});
+  Contest& opencl(Target target = {});
   Contest& stream(Target target = {});
   Contest& graph(Target target = {});
   Contest& dependent_graph(Target target = {});

@@ -3,9 +3,6 @@
 #include "harness/rill_side.hpp"
 #include "program/sides.hpp"
 
-#define BENCH_TEXT(...) #__VA_ARGS__
-#define BENCH_EXPANDED_TEXT(...) BENCH_TEXT(__VA_ARGS__)
-
 namespace bench {
 namespace {
 

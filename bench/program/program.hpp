@@ -16,6 +16,9 @@
 #define BENCH_BLEND(x, a) BENCH_STIR(x, BENCH_SCRAMBLE(a))
 #define BENCH_COMBINE(a, b, c) BENCH_BLEND(BENCH_BLEND(a, b), c)
 
+#define BENCH_TEXT(...) #__VA_ARGS__
+#define BENCH_EXPANDED_TEXT(...) BENCH_TEXT(__VA_ARGS__)
+
 namespace bench {
 
 using Word = std::uint32_t;

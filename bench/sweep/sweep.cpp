@@ -14,11 +14,14 @@
 #include "harness/comparison.hpp"
 #include "harness/openmp.hpp"
 #include "harness/rill_side.hpp"
+#include "opencl/sides.hpp"
 
 namespace bench::sweep {
 namespace {
 
-constexpr double copy_share_target = 0.9;
+bool is_opencl(const Options& options) { return options.device.starts_with("opencl"); }
+double copy_share_target(const Options& options) { return is_opencl(options) ? 0.85 : 0.9; }
+
 /// "Level with CUB", to within the spread between runs.
 constexpr double cub_allowance = 1.03;
 
@@ -142,8 +145,9 @@ Row time_copy(const Load& load, bool gpu, const Options& options) {
   std::vector<std::uint32_t> tail;
   for (auto i = load.size_bytes() - load.tail_bytes(); i < load.size_bytes(); ++i)
     tail.push_back(bytes[i % bytes.size()]);
-  const SideFactory make = gpu ? on_gpu(options, [&](auto proof) { return make_device_copy_side(proof, load); })
-                               : [&] { return std::make_unique<HostCopySide>(load); };
+  const SideFactory make = is_opencl(options) ? [&] { return opencl::make_copy_side(load, options.device); }
+                           : gpu ? on_gpu(options, [&](auto proof) { return make_device_copy_side(proof, load); })
+                                 : [&] { return std::make_unique<HostCopySide>(load); };
   const auto traffic_bytes = static_cast<std::int64_t>(2 * load.size_bytes());
   return time_baseline({"memcpy", make}, gigabytes_per_second(traffic_bytes, load.calls), tail, 0, options);
 }
@@ -154,10 +158,10 @@ Row time_cub(const Case& work, const Load& load, double tolerance, const Options
                        parts_of({work.expected(0)}), tolerance, options);
 }
 
-void judge_case(const Case& work, Row& row) {
+void judge_case(const Case& work, const Options& options, Row& row) {
   if (work.cub && row.speedup) return judge(Target::within(cub_allowance), row);
-  row.target = fmt::format(">= {} of the copy", copy_share_target);
-  if (row.copy_share) row.met = *row.copy_share >= copy_share_target;
+  row.target = fmt::format(">= {} of the copy", copy_share_target(options));
+  if (row.copy_share) row.met = *row.copy_share >= copy_share_target(options);
 }
 
 }  // namespace
@@ -165,7 +169,7 @@ void judge_case(const Case& work, Row& row) {
 Sweep::Sweep(Options options, Judged judged)
     : options_(std::move(options)),
       judged_(judged),
-      on_gpu_(rill::Device(options_.device).kind() == "cuda"),
+      on_gpu_(rill::Device(options_.device).kind() == "cuda" || is_opencl(options_)),
       elements_(options_.elements.value_or(on_gpu_ ? 1 << 28 : 1 << 26)) {
   if (!options_.steady_seconds) options_.steady_seconds = 0.025;
 }
@@ -210,7 +214,7 @@ void Sweep::run(const Group& group) {
         if (cub.status == Status::ok) row.speedup = *row.steady / *cub.steady;
         if (cub.status == Status::failed) rows_.push_back(cub);
       }
-      if (judged_ == Judged::yes) judge_case(entry.work, row);
+      if (judged_ == Judged::yes) judge_case(entry.work, options_, row);
     });
     rows_.push_back(row);
   }
@@ -220,7 +224,7 @@ Outcome Sweep::outcome() const {
   if (rows_.empty()) throw Unavailable("no case's name holds what --case gives");
   const std::string unit = judged_ == Judged::no ? "GB/s"
                                                  : fmt::format("GB/s; targets: 1/{}x CUB, or else {:.0f}% of the copy",
-                                                               cub_allowance, 100 * copy_share_target);
+                                                               cub_allowance, 100 * copy_share_target(options_));
   return {unit, {{"elements", elements_}}, rows_, true};
 }
 

@@ -23,14 +23,7 @@ using AtomicWord = std::conditional_t<sizeof(T) == 4, unsigned, unsigned long lo
 
 template <class To, class From>
 To reinterpret(const From& from) {
-  static_assert(sizeof(To) == sizeof(From));
-  To to;
-#ifdef __CUDA_ARCH__
-  memcpy(&to, &from, sizeof(To));
-#else
-  __builtin_memcpy(&to, &from, sizeof(To));
-#endif
-  return to;
+  return __builtin_bit_cast(To, from);
 }
 
 }  // namespace detail

@@ -27,6 +27,7 @@ struct DeviceInfo {
   int processors = 0;        ///< Multiprocessors of a GPU, threads of a CPU.
   int capability_major = 0;  ///< The CUDA compute capability; 0 on other devices.
   int capability_minor = 0;
+  int platform = 0;  ///< The place of an OpenCL device's driver among the machine's.
 };
 
 /// What a device has been given since the process began.
@@ -54,13 +55,14 @@ struct MemoryUse {
 /// Names a device. Cheap to copy, and valid until the process ends.
 class Device {
  public:
-  /// Takes "cpu", "cuda:N" or "sim:N"; without a number, 0. Throws DeviceError, with the reason, if it is not there.
+  /// Takes "cpu", "cuda:N", "opencl:N" or "sim:N"; without a number, 0. Throws DeviceError, with the reason, if it is
+  /// not there.
   explicit Device(std::string_view name);
   explicit Device(detail::Engine& engine) noexcept : engine_(&engine) {}
 
   /// As the constructor takes it: "cuda:0".
   const std::string& name() const noexcept;
-  /// The back end: "cpu", "cuda" or "sim".
+  /// The back end: "cpu", "cuda", "opencl" or "sim".
   std::string_view kind() const noexcept;
   const DeviceInfo& info() const noexcept;
   Statistics statistics() const;
@@ -98,7 +100,7 @@ class Device {
 std::vector<Device> devices();
 
 struct DeviceQuery {
-  std::string kind;          ///< "cuda" or "cpu"; empty for any.
+  std::string kind;          ///< "cuda", "opencl" or "cpu"; empty for any.
   int capability_major = 0;  ///< The least CUDA compute capability.
   int capability_minor = 0;
 };

@@ -108,6 +108,7 @@ Handle adopt(const ForeignElements& elements, Device device, ForeignStream produ
     give_back();
     return empty;
   }
+  engine.check_addresses(origin);
   Handle array = checked_layout(elements, shape, origin);
   const Footprint footprint = checked_footprint(elements, array, engine.backend().traits().own_memory, origin);
   // Elements of other sizes or places are never loaded as vectors.

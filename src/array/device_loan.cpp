@@ -91,6 +91,7 @@ void* expose(const Handle& array, CallSite site) {
   check_may_queue(origin);
   if (array.shape.size() == 0) return nullptr;
   Storage& storage = *Storage::of(array);
+  storage.engine.check_addresses(origin);
   if (storage.borrowed) fail<Error>(origin, "a borrowed array has no fixed place on its device; copy it to an Array");
   const Engine::Reserved address = storage.engine.reserve(*storage.device, false, origin);
   Recorder recorder(storage.engine, origin, {});
@@ -111,6 +112,7 @@ LentElements lend_on_device(const Handle& array, Mode mode, ForeignStream consum
   check_may_wait(origin);
   if (array.shape.size() == 0) return {};
   Storage& storage = *Storage::of(array);
+  storage.engine.check_addresses(origin);
   auto loan = std::make_shared<DeviceLoan>(storage, mode, consumer, origin);
   std::byte* address = loan->open(region_of(array));
   return {address + array.offset * storage.type.size_bytes, std::move(loan)};

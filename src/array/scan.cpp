@@ -32,9 +32,12 @@ Handle scan(const Handle& values, NumberType type, NumberType result_type, const
   const std::int64_t length = values.shape[1];
   const std::int64_t inner = values.shape[2];
   const bool gpu = engine.backend().traits().vector_bytes > 0;
-  const int team = gpu && inner == 1 && length >= 16 ? 32 : 1;
+  const int team = inner == 1 && length >= 16 ? engine.backend().traits().team_size : 1;
   const bool enough_rows = outer * inner * team >= (gpu ? 1 << 17 : 256) && (gpu || inner == 1);
-  const std::int64_t chunk = enough_rows ? length : inner == 1 ? 2048 : gpu ? 64 : 16;
+  const std::int64_t chunk = enough_rows                        ? length
+                             : inner == 1 && (!gpu || team > 1) ? 2048
+                             : gpu && inner > 1                 ? 64
+                                                                : 16;
   const std::int64_t chunks = divide_up(length, chunk);
 
   const auto run = [&](bool only_total, const Handle& totals) {

@@ -39,7 +39,7 @@ class Selection {
   void copy_to(const Handle& to) const {
     if (to.shape.size() == 0 || size_ == 0) return;
     const Storage& target = *Storage::of(to);
-    const int team = target.engine.backend().traits().vector_bytes > 0 ? 32 : 1;
+    const int team = target.engine.backend().traits().team_size;
     const auto define = [&] {
       const std::string source = fmt::format(
           "(Index<2> i, View<{0}> to, View<const {0}> from, View<const bool> mask, View<const std::int64_t> ends) "

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <rill/device.hpp>
 #include <rill/foreign_stream.hpp>
 #include <string_view>
@@ -97,6 +98,13 @@ struct Command {
 /// 64 bits, as the amount of work.
 using LibraryCall = std::function<void(ForeignStream stream, const std::byte* arguments)>;
 
+/// For a device that tells only the host when a command ran.
+struct Clock {
+  /// Takes a 1 and an address, in 64 bits each, and writes a ticket of 64 bits there.
+  std::shared_ptr<const Code> stamp;
+  std::int64_t (*take_nanoseconds)(std::int64_t ticket);
+};
+
 /// A native kernel, loaded on one device. Its arguments are a NativeGrid, and then its parameters, each padded.
 struct NativeCode {
   std::shared_ptr<const Code> code;  ///< Null if the name is not a kernel's.
@@ -140,9 +148,12 @@ class Channel {
 struct BackendTraits {
   enum class Baking : std::uint8_t { never, at_once, in_background };
 
-  std::string_view dialect;  ///< The prelude's part for this device.
-  int lanes = 1;             ///< For kernels. With more than one, the next two are for uploads and downloads.
+  Dialect dialect = Dialect::host;
+  int lanes = 1;  ///< For kernels. With more than one, the next two are for uploads and downloads.
   int vector_bytes = 0;
+  int team_size = 1;  ///< Of threads that exchange values with no barrier.
+  std::uint64_t most_block_bytes = ~std::uint64_t{0};
+  bool real_addresses = true;        ///< Otherwise they mean something only to the back end, and cannot be handed out.
   bool own_memory = false;           ///< Otherwise the host can use device memory.
   bool foreign_streams = false;      ///< Whether other libraries queue work for this device on streams of their own.
   bool reaches_host_memory = false;  ///< Its kernels can use the host space in place.
@@ -184,8 +195,10 @@ class Backend {
     throw DeviceError("a kernel that nvcc built needs its arrays on a cuda device");
   }
   virtual std::unique_ptr<Code> wrap(LibraryCall /*call*/) { throw DeviceError("this device calls no libraries"); }
-  /// Takes a Gemm. Throws DeviceError if the machine has no such library.
-  virtual LibraryCall gemm() { throw DeviceError("this device has no matrix product"); }
+  /// Takes a Gemm. Null if no library serves this kind of device; throws DeviceError if the machine lacks it.
+  virtual LibraryCall gemm() { return nullptr; }
+  /// Null if kernels can read the time themselves.
+  virtual std::optional<Clock> clock() { return std::nullopt; }
 
   virtual void run(int lane, const Command& command, const std::byte* arguments) = 0;
   /// Holds the lane until a point that has been marked.

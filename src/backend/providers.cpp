@@ -8,9 +8,10 @@ namespace rill::detail {
 
 std::span<const Provider> providers() {
   static constexpr std::array all{
-      Provider{"cuda", true, discover_cuda, open_cuda},
-      Provider{"cpu", true, [] { return Discovery{1}; }, open_cpu},
-      Provider{"sim", false, [] { return Discovery{8}; }, open_sim},
+      Provider{"cuda", Dialect::cuda, true, discover_cuda, open_cuda},
+      Provider{"opencl", Dialect::opencl, true, discover_opencl, open_opencl},
+      Provider{"cpu", Dialect::host, true, [] { return Discovery{1}; }, open_cpu},
+      Provider{"sim", Dialect::host, false, [] { return Discovery{8}; }, open_sim},
   };
   return all;
 }

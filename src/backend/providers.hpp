@@ -15,11 +15,13 @@ struct Discovery {
   int count = 0;
   std::string why_none;
   bool unusable = false;  ///< The hardware is there, but cannot be used.
+  int processors = 0;     ///< So many of the last are CPUs, which `cpu` serves better.
 };
 
 /// A kind of device.
 struct Provider {
   std::string_view kind;
+  Dialect dialect;
   bool listed;  ///< By devices(), and a candidate for the default.
   Discovery (*discover)();
   std::unique_ptr<Backend> (*open)(int index);
@@ -30,6 +32,8 @@ std::span<const Provider> providers();
 
 Discovery discover_cuda();
 std::unique_ptr<Backend> open_cuda(int index);
+Discovery discover_opencl();
+std::unique_ptr<Backend> open_opencl(int index);
 std::unique_ptr<Backend> open_cpu(int index);
 std::unique_ptr<Backend> open_sim(int index);
 

@@ -39,6 +39,25 @@ std::size_t body_parameters(const Function& function) {
   return function.parameters.size() - (function.limited ? 1 : 0);
 }
 
+std::vector<std::uint32_t> addresses_of(const KernelSpec& spec) {
+  using From = KernelSpec::Input::From;
+  std::vector<std::uint32_t> offsets;
+  if (std::ranges::any_of(spec.steps, &Function::reduces)) offsets.push_back(spec.form.walk_offset);
+  for (const KernelSpec::Operand& operand : spec.operands) {
+    if (operand.loaded || operand.stored) offsets.push_back(operand.offset);
+  }
+  const KernelSpec::Input* input = spec.inputs.data();
+  for (const Function* function : spec.steps) {
+    for (const Function::Slot& parameter : function->parameters) {
+      if (input->from == From::pointer) offsets.push_back(input->at);
+      for (const Function::InnerView& view : parameter.views)
+        offsets.push_back(input->at + view.offset + sizeof(ViewOwner));
+      ++input;
+    }
+  }
+  return offsets;
+}
+
 /// The users' code, each piece once.
 void define_functions(std::string& text, const KernelSpec& spec) {
   std::vector<const Function*> defined;
@@ -104,7 +123,7 @@ class BodyWriter {
       const bool element = inputs[at].from == KernelSpec::Input::From::operand;
       const std::string name = fmt::format("v{}", variables_++);
       declare(name, value_type(function, at), inputs[at], mode);
-      arguments.push_back(element && mode == Mode::overwrite ? fmt::format("Out({})", name) : name);
+      arguments.push_back(element && mode == Mode::overwrite ? fmt::format("Out<decltype({0})>({0})", name) : name);
       if (element && mode != Mode::read) written.emplace_back(inputs[at].at, name);
     }
     if (function.limited) {
@@ -150,7 +169,7 @@ class BodyWriter {
 
 }  // namespace
 
-KernelSource generate(const KernelSpec& spec, std::string_view dialect) {
+KernelSource generate(const KernelSpec& spec, Dialect dialect) {
   const Function& first = *spec.steps.front();
   const int block_size = first.block_size();
   struct Driver {
@@ -166,11 +185,13 @@ KernelSource generate(const KernelSpec& spec, std::string_view dialect) {
                       .block_size = block_size,
                       .work_per_block = driver.work_per_block,
                       .contract = spec.form.contract,
-                      .fast_math = first.options.fast_math};
+                      .fast_math = first.options.fast_math,
+                      .size_bytes = spec.form.size_bytes,
+                      .addresses = addresses_of(spec)};
   std::string& text = source.text;
   if (spec.form.wide) line(text, "#define RILL_WIDE_INDICES");
   if (spec.form.unit_strides) line(text, "#define RILL_UNIT_STRIDES");
-  line(text, "{}{}", prelude::common, dialect);
+  line(text, "{}", prelude::of(dialect));
   define_functions(text, spec);
 
   line(text, "#line 1 \"rill-generated\"\nnamespace rill::kernel {{\nstruct Kernel {{");

@@ -2,9 +2,10 @@
 
 #include <cstdint>
 #include <string>
-#include <string_view>
+#include <vector>
 
 #include "base/kernel_spec.hpp"
+#include "compile/dialect.hpp"
 
 namespace rill::detail {
 
@@ -16,9 +17,10 @@ struct KernelSource {
   std::int64_t work_per_block;
   bool contract;  ///< A multiply and an add may become one operation.
   bool fast_math;
+  std::uint32_t size_bytes;                ///< Of its arguments.
+  std::vector<std::uint32_t> addresses{};  ///< Where those are among them.
 };
 
-/// `dialect` is the part of the prelude that says how kernels run on the device.
-KernelSource generate(const KernelSpec& spec, std::string_view dialect);
+KernelSource generate(const KernelSpec& spec, Dialect dialect);
 
 }  // namespace rill::detail

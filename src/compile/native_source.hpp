@@ -16,6 +16,7 @@ struct NativeSource {
   std::string folder;                ///< Where its quoted includes are looked for first.
   std::vector<std::string> options;  ///< As both NVRTC and the C++ compiler spell them.
   std::string preamble{};            ///< Comes before the text.
+  bool is_okl = false;  ///< The text is the C++ that OKL has become, whatever the device's own language is.
 
   /// Stands for all that and for the files that it includes, as they are now. Null if those cannot be told from the
   /// text.

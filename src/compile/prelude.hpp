@@ -1,15 +1,19 @@
 #pragma once
 
 #include <array>
+#include <string>
 #include <string_view>
+
+#include "compile/dialect.hpp"
 
 /// The text of the files in prelude/, which the build embeds.
 namespace rill::detail::prelude {
 
-extern const std::string_view common;
+/// What a generated kernel starts with.
+std::string of(Dialect dialect);
+
 extern const std::string_view maths;
-extern const std::string_view cpu;
-extern const std::string_view cuda;
+extern const std::string_view opencl_builtins;
 // For users' own sources.
 extern const std::string_view native_type;
 extern const std::string_view native_cpu;

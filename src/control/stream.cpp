@@ -1,7 +1,9 @@
 // Events, and waits on streams and arrays. Each is written as an action, which a graph keeps for its launches.
 #include <rill/array.hpp>
+#include <rill/host.hpp>
 
 #include "array/arrays.hpp"
+#include "array/calls.hpp"
 #include "array/index_call.hpp"
 #include "compile/builtins.hpp"
 #include "runtime/future_task.hpp"
@@ -71,6 +73,23 @@ void hold_stream(StreamState& stream, const std::shared_ptr<FutureState>& key, c
   });
 }
 
+/// Where kernels cannot read the time, the device writes a ticket, which a host function then turns into it.
+void stamp(const Clock& clock, StreamState& stream, const Handle& now, const Origin& origin) {
+  const auto define = [&] { return Function{.name = "clock", .code = clock.stamp}; };
+  const std::array<std::int64_t, 2> arguments{1, 0};
+  const std::array touches{touch_of(now, sizeof(std::int64_t), Mode::overwrite)};
+  {
+    Recorder recorder(stream.engine, origin);
+    recorder.check(*Storage::of(now), Mode::overwrite);
+    recorder.kernel(function_for(define, &stream.engine), {OpKind::native}, std::as_bytes(std::span(arguments)),
+                    nullptr, touches);
+    recorder.commit();
+  }
+  const ScopeGuard off_the_stream(Scope{.recording = current_scope().recording});
+  const auto read = [take = clock.take_nanoseconds](View<std::int64_t> time) { time[0] = take(time[0]); };
+  post_host(concurrent(read), origin.site, Slice<std::int64_t>(now));
+}
+
 Handle read_clock(StreamState& stream, const Origin& origin) {
   const auto define = [] {
     return define_maths("clock", "(std::int64_t i, View<std::int64_t> now) { now[0] = nanoseconds(); }", 1,
@@ -78,6 +97,7 @@ Handle read_clock(StreamState& stream, const Origin& origin) {
   };
   const ScopeGuard scope(&stream, true);
   Handle now = new_array(stream.engine, element_of(int64_type), {1});
+  if (const auto clock = stream.engine.backend().clock()) return stamp(*clock, stream, now, origin), now;
   const Argument argument{&now, nullptr};
   IndexCall(function_for(define), {now.shape, nullptr}, &argument, origin).queue();
   return now;

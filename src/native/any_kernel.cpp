@@ -2,7 +2,7 @@
 
 #include "native/okl_kernel.hpp"
 #include "native/signature.hpp"
-#include "okl/number.hpp"
+#include "okl/syntax.hpp"
 #include "runtime/storage.hpp"
 
 namespace rill {

@@ -118,6 +118,7 @@ std::shared_ptr<FutureState> post_library_call(std::unique_ptr<HostCall> call, C
   constexpr std::int64_t weight = 16;
   const Origin origin{"library_call", site};
   const LibraryArrays arrays(call->views, origin);
+  arrays.engine->check_addresses(origin);
   if (auto recorded = record_call(call, origin, &post_library_call)) return recorded;
   Recorder recorder(*arrays.engine, origin);
   arrays.check(recorder);

@@ -3,6 +3,8 @@
 
 #include "array/arrays.hpp"
 #include "array/calls.hpp"
+#include "array/index_call.hpp"
+#include "base/bytes.hpp"
 #include "compile/builtins.hpp"
 
 namespace rill::detail {
@@ -27,16 +29,17 @@ struct Factor {
     columns = matrices.shape[rank - 1];
   }
 
+  Handle flattened(const Handle& array, const Shape& all_batches, CallSite site) const {
+    return reshaped_or_copied(broadcast_to(array, with_axes(all_batches, {rows, columns})),
+                              {all_batches.size(), rows, columns}, site);
+  }
+
   /// Leaves `matrices` with three axes, in a copy if BLAS cannot follow their strides.
   Gemm::Matrix lay_out(const Shape& all_batches, CallSite site) {
     const Handle original = matrices;
-    const auto flatten = [&](const Handle& array) {
-      return reshaped_or_copied(broadcast_to(array, with_axes(all_batches, {rows, columns})),
-                                {all_batches.size(), rows, columns}, site);
-    };
-    matrices = flatten(original);
+    matrices = flattened(original, all_batches, site);
     if (const auto layout = as_blas()) return *layout;
-    matrices = flatten(clone(original, site));
+    matrices = flattened(clone(original, site), all_batches, site);
     return *as_blas();
   }
 
@@ -62,15 +65,33 @@ struct Factor {
   std::int64_t columns;
 };
 
+/// It has no code if the device has no BLAS.
 const Function& gemm_function(Engine& engine, const Origin& origin) {
   const auto define = [&] {
     try {
-      return Function{.name = "matmul", .code = engine.backend().wrap(engine.backend().gemm()), .calls_library = true};
+      const LibraryCall call = engine.backend().gemm();
+      return Function{.name = "matmul", .code = call ? engine.backend().wrap(call) : nullptr, .calls_library = true};
     } catch (const Error&) {
       std::rethrow_exception(with_origin(std::current_exception(), origin));
     }
   };
   return function_for(define, &engine);
+}
+
+void multiply_by_kernel(NumberType type, const Handle& a, const Handle& b, const Handle& result, const Origin& origin) {
+  constexpr std::int64_t side = 4;
+  const auto define = [&] {
+    const Parameter read = view_parameter(3, Mode::read);
+    return define_maths("matmul",
+                        fmt::format("(Index<3> i, View<{0}, 3> c, View<const {0}, 3> a, View<const {0}, 3> b) "
+                                    "{{ maths::multiply_matrices<{1}>(i, c, a, b); }}",
+                                    type_name(type), side),
+                        3, std::array{view_parameter(3, Mode::overwrite), read, read});
+  };
+  const Handle c = *reshaped(result, {a.shape[0], a.shape[1], b.shape[2]});
+  const std::array<Argument, 3> arguments{{{&c}, {&a}, {&b}}};
+  const Shape range{c.shape[0], divide_up(c.shape[1], side), divide_up(c.shape[2], side)};
+  IndexCall(function_for(define, type), {range, nullptr}, arguments.data(), origin).queue();
 }
 
 }  // namespace
@@ -96,6 +117,11 @@ Handle matmul(NumberType type, const Handle& a, const Handle& b, CallSite site) 
     refuse(fmt::format("BLAS takes extents up to {}", most_extent));
 
   const Function& function = gemm_function(*engine, origin);
+  if (!function.code) {
+    multiply_by_kernel(type, left.flattened(left.matrices, batches, site),
+                       right.flattened(right.matrices, batches, site), result, origin);
+    return result;
+  }
   const bool complex = type.kind == Kind::complex;
   const Gemm gemm{.a = left.lay_out(batches, site),
                   .b = right.lay_out(batches, site),

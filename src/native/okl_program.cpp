@@ -13,7 +13,7 @@ class OklProgram final : public ProgramState {
   OklProgram(Engine& owner, const NativeSource& source, const BuildOptions& options)
       : ProgramState(owner),
         one_thread_(options.one_thread),
-        translation_(source, okl::target_for(owner.kind()), options.implied_barriers) {}
+        translation_(source, owner.backend().traits().dialect, options.implied_barriers) {}
 
   NativeTarget build(const std::string& name, Declared declared) override {
     const std::size_t at = translation_.find(name);

@@ -19,9 +19,16 @@ std::shared_ptr<ProgramState> make_program(Read read, const BuildOptions& option
     NativeSource source = with_options(read(), options, origin);
     if (options.language == Language::okl || (options.language == Language::by_name && source.path.ends_with(".okl")))
       return make_okl_program(device.engine(), source, options);
-    if ((source.path.ends_with(".cu") || source.path.ends_with(".cuh")) && device.kind() != "cuda")
-      throw CompileError(
-          fmt::format("'{}' is CUDA, but the device is {}, which takes C++", source.path, device.name()));
+    constexpr std::array languages{"C++", "CUDA", "OpenCL C"};
+    const Dialect taken = device.engine().backend().traits().dialect;
+    const Dialect named = source.path.ends_with(".cu") || source.path.ends_with(".cuh") ? Dialect::cuda
+                          : source.path.ends_with(".cl")                                ? Dialect::opencl
+                                                                                        : taken;
+    if (named != taken) {
+      throw CompileError(fmt::format("'{}' is {}, but the device is {}, which takes {}", source.path,
+                                     languages[std::to_underlying(named)], device.name(),
+                                     languages[std::to_underlying(taken)]));
+    }
     return make_native_program(device.engine(), std::move(source));
   } catch (const CompileError&) {
     std::rethrow_exception(with_origin(std::current_exception(), origin));

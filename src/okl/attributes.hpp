@@ -1,6 +1,6 @@
 #pragma once
 
-#include "okl/token.hpp"
+#include "okl/syntax.hpp"
 
 namespace rill::detail::okl {
 

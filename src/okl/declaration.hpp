@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "okl/token.hpp"
+#include "okl/syntax.hpp"
 
 namespace rill::detail::okl {
 

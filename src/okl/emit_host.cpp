@@ -216,30 +216,10 @@ class HostEmitter final : public Emitter {
   std::string thread_ = "0";
 };
 
-/// CUDA has these, and each costs the host's compiler time.
-std::string vector_types(const Unit& unit, std::string_view text) {
-  std::string definitions;
-  const std::string shared = spell(unit.shared);
-  for (const std::string_view element : {"char", "short", "int", "long", "float", "double"}) {
-    for (const std::string_view sign : {"", "u"}) {
-      for (int size = 2; size <= 4 && (sign.empty() || (element != "float" && element != "double")); ++size) {
-        const std::string name = fmt::format("{}{}{}", sign, element, size);
-        if (!text.contains(name) || shared.contains("struct " + name + " ") ||
-            shared.find("} " + name + " ;") != std::string::npos)
-          continue;
-        definitions +=
-            fmt::format("RILL_OKL_VECTOR({}, {} {}, {})\n", name, sign.empty() ? "" : "unsigned", element, size);
-      }
-    }
-  }
-  return definitions;
-}
-
 }  // namespace
 
 std::string emit_for_host(const Unit& unit, const KernelSyntax& kernel, const Launches& launches) {
-  const std::string text = HostEmitter(unit, kernel, launches).run();
-  return vector_types(unit, text) + text;
+  return HostEmitter(unit, kernel, launches).run();
 }
 
 }  // namespace rill::detail::okl

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compile/dialect.hpp"
 #include "okl/launches.hpp"
 
 namespace rill::detail::okl {
@@ -61,7 +62,7 @@ class Emitter {
 
 /// Both throw CompileError.
 std::string emit_for_host(const Unit& unit, const KernelSyntax& kernel, const Launches& launches);
-std::string emit_for_cuda(const Unit& unit, const KernelSyntax& kernel, const Launches& launches,
-                          bool implied_barriers);
+std::string emit_for_gpu(const Unit& unit, const KernelSyntax& kernel, const Launches& launches, Dialect dialect,
+                         bool implied_barriers);
 
 }  // namespace rill::detail::okl

@@ -6,7 +6,7 @@
 #include <tuple>
 #include <vector>
 
-#include "okl/number.hpp"
+#include "okl/syntax.hpp"
 
 namespace rill::detail::okl {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compile/native_source.hpp"
-#include "okl/token.hpp"
+#include "okl/syntax.hpp"
 
 namespace rill::detail::okl {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "okl/token.hpp"
+#include "okl/syntax.hpp"
 
 namespace rill::detail::okl {
 namespace {

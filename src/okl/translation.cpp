@@ -16,17 +16,36 @@ namespace rill::detail::okl {
 namespace {
 
 /// Sources test these, as OCCA defines them.
-std::string predefined(Target target) {
+std::string predefined(Dialect target) {
   return std::string(
              "#define __OKL__ 1\n#define __OCCA__ 1\n#define OKL_VERSION 10600\n#define OCCA_MAJOR_VERSION 2\n"
              "#define OCCA_MINOR_VERSION 0\n#define OCCA_PATCH_VERSION 0\n#define OCCA_VERSION 20000\n") +
-         (target == Target::cuda ? "#define OCCA_USING_GPU 1\n#define OKL_MODE \"CUDA\"\n"
-                                 : "#define OKL_MODE \"OPENMP\"\n");
+         fmt::format("{}#define OKL_MODE \"{}\"\n", target != Dialect::host ? "#define OCCA_USING_GPU 1\n" : "",
+                     std::array{"OPENMP", "CUDA", "OPENCL"}[static_cast<std::size_t>(target)]);
+}
+
+/// CUDA has these, and each costs the host's compiler time.
+std::string vector_types(const Unit& unit, std::string_view text) {
+  std::string definitions;
+  const std::string shared = spell(unit.shared);
+  for (const std::string_view element : {"char", "short", "int", "long", "float", "double"}) {
+    for (const std::string_view sign : {"", "u"}) {
+      for (int size = 2; size <= 4 && (sign.empty() || (element != "float" && element != "double")); ++size) {
+        const std::string name = fmt::format("{}{}{}", sign, element, size);
+        if (!text.contains(name) || shared.contains("struct " + name + " ") ||
+            shared.find("} " + name + " ;") != std::string::npos)
+          continue;
+        definitions +=
+            fmt::format("RILL_OKL_VECTOR({}, {} {}, {})\n", name, sign.empty() ? "" : "unsigned", element, size);
+      }
+    }
+  }
+  return definitions;
 }
 
 }  // namespace
 
-Translation::Translation(const NativeSource& source, Target target, bool implied_barriers)
+Translation::Translation(const NativeSource& source, Dialect target, bool implied_barriers)
     : form_{source.path, "", source.folder}, target_(target), implied_barriers_(implied_barriers) {
   const Tokens tokens = preprocess(source, predefined(target), unit_.files);
   const std::string all = spell(tokens);
@@ -36,14 +55,16 @@ Translation::Translation(const NativeSource& source, Target target, bool implied
   const Tokens lowered = lower_attributes(tokens);
   check_brackets(lowered);
   parse_unit(lowered, unit_);
-  if (target == Target::host) {
+  if (target == Dialect::host) {
     for (KernelSyntax& kernel : unit_.kernels) widen_tiles(kernel.body);
   }
   launches_ = find_launches(unit_);
-  form_.options = target == Target::cuda
-                      ? std::vector<std::string>{"--minimal"}
-                      : std::vector<std::string>{"-fno-math-errno", "-fno-trapping-math",  "-fno-strict-aliasing",
-                                                 "-fno-exceptions", "-fvisibility=hidden", "-pipe"};
+  form_.is_okl = true;
+  if (target == Dialect::cuda) form_.options = {"--minimal"};
+  if (target == Dialect::host) {
+    form_.options = {"-fno-math-errno", "-fno-trapping-math",  "-fno-strict-aliasing",
+                     "-fno-exceptions", "-fvisibility=hidden", "-pipe"};
+  }
   // The macros have been expanded, and the prelude needs its own standard.
   for (const std::string& option : source.options) {
     if (!option.starts_with("-D") && !option.starts_with("-U") && !option.starts_with("-std") &&
@@ -73,13 +94,17 @@ std::vector<std::string> Translation::function_names(std::size_t kernel) const {
 }
 
 std::string Translation::text(std::size_t kernel) const {
-  return target_ == Target::cuda ? emit_for_cuda(unit_, unit_.kernels[kernel], launches_[kernel], implied_barriers_)
-                                 : emit_for_host(unit_, unit_.kernels[kernel], launches_[kernel]);
+  const KernelSyntax& syntax = unit_.kernels[kernel];
+  const std::string text = target_ == Dialect::host
+                               ? emit_for_host(unit_, syntax, launches_[kernel])
+                               : emit_for_gpu(unit_, syntax, launches_[kernel], target_, implied_barriers_);
+  return target_ == Dialect::cuda ? text : vector_types(unit_, text) + text;
 }
 
 NativeSource Translation::native_source(std::size_t kernel) const {
   NativeSource source = form_;
-  source.text = fmt::format("{}{}{}", prelude::native_std, prelude::okl, text(kernel));
+  source.text = fmt::format("{}{}{}{}", target_ == Dialect::opencl ? prelude::opencl_builtins : "", prelude::native_std,
+                            prelude::okl, text(kernel));
   return source;
 }
 

@@ -1,19 +1,16 @@
 #pragma once
 
+#include "compile/dialect.hpp"
 #include "compile/native_source.hpp"
 #include "okl/launches.hpp"
 
 namespace rill::detail::okl {
 
-enum class Target : std::uint8_t { host, cuda };
-
-inline Target target_for(std::string_view device_kind) { return device_kind == "cuda" ? Target::cuda : Target::host; }
-
 /// An OKL source that keeps the language's rules. It does not change, so any thread may use it.
 class Translation {
  public:
   /// Throws CompileError, with the file, line and column.
-  Translation(const NativeSource& source, Target target, bool implied_barriers = true);
+  Translation(const NativeSource& source, Dialect target, bool implied_barriers = true);
   Translation(const Translation&) = delete;
   Translation& operator=(const Translation&) = delete;
 
@@ -33,7 +30,7 @@ class Translation {
 
  private:
   NativeSource form_;  ///< Without a text.
-  Target target_;
+  Dialect target_;
   bool implied_barriers_;
   std::string identity_;
   Unit unit_;

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "okl/token.hpp"
+#include "okl/syntax.hpp"
 
 namespace rill::detail::okl {
 

@@ -86,7 +86,7 @@ Engine& choose_default() {
       throw DeviceError(fmt::format(
           "this machine has a GPU that Rill cannot use: {}. To run without it, set RILL_DEVICE=cpu", found.why_none));
     }
-    if (provider.listed && found.count > 0) return Catalogue::get().open(provider, 0);
+    if (provider.listed && found.count > found.processors) return Catalogue::get().open(provider, 0);
   }
   throw DeviceError("there is no device");
 }
@@ -110,11 +110,14 @@ Statistics Device::statistics() const {
 std::vector<Device> devices() {
   auto& catalogue = detail::Catalogue::get();
   std::vector<Device> all;
+  std::vector<Device> last;
   for (const detail::Provider& provider : detail::providers()) {
-    for (int index = 0; provider.listed && index < catalogue.discovery(provider).count; ++index) {
-      all.emplace_back(catalogue.open(provider, index));
-    }
+    if (!provider.listed) continue;
+    const detail::Discovery& found = catalogue.discovery(provider);
+    for (int index = 0; index < found.count; ++index)
+      (index < found.count - found.processors ? all : last).emplace_back(catalogue.open(provider, index));
   }
+  all.append_range(last);
   return all;
 }
 

@@ -90,6 +90,12 @@ Ref<Buffer> Engine::make_token() {
   return token;
 }
 
+void Engine::check_addresses(const Origin& origin) const {
+  if (!backend_->traits().real_addresses)
+    fail<DeviceError>(
+        origin, "the memory of {} has no addresses that other code can use; copy to or from another device", name());
+}
+
 bool Engine::needs_handshake(ForeignStream stream, const Origin& origin) const {
   if (stream.number() < -1) {
     fail<Error>(origin,

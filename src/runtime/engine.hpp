@@ -53,6 +53,8 @@ class Engine {
   }
   /// Whether the device's work and the stream have to be ordered. Throws Error for a number that no stream has.
   bool needs_handshake(ForeignStream stream, const Origin& origin) const;
+  /// Throws DeviceError unless the device's addresses may be handed out or taken in.
+  void check_addresses(const Origin& origin) const;
 
   /// Ordinary host memory for a buffer that is away. Throws OutOfMemory.
   std::shared_ptr<void> allocate_away(std::size_t size_bytes);

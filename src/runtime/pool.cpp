@@ -41,6 +41,10 @@ std::unique_ptr<Block> Pool::take_free(std::size_t size_bytes, Choose choose) {
 
 template <class Choose>
 std::unique_ptr<Block> Pool::acquire_with(std::size_t size_bytes, Choose choose) {
+  if (size_bytes > backend_.traits().most_block_bytes) {
+    throw OutOfMemory(fmt::format("{} has no room for {} bytes: its limit for one allocation is {}", name_, size_bytes,
+                                  backend_.traits().most_block_bytes));
+  }
   std::unique_ptr<Block> block;
   while (!(block = take_free(size_bytes, choose)) && !(block = grow(size_bytes))) {
     if (!make_room || !make_room(size_bytes)) throw OutOfMemory(describe_refusal(size_bytes));
@@ -125,7 +129,7 @@ std::unique_ptr<Block> Pool::grow(std::size_t size_bytes) {
   lock.unlock();
   if (hoarding) trim(false);
   // Near the limit, the slack of a size class could keep out an array that fits.
-  const bool tight = class_bytes > limit_bytes_ / 16;
+  const bool tight = class_bytes > std::min(limit_bytes_ / 16, backend_.traits().most_block_bytes);
   if (auto block = allocate(tight ? round_up(size_bytes, block_alignment_bytes) : class_bytes)) return block;
   trim(true);
   return allocate(round_up(size_bytes, block_alignment_bytes));

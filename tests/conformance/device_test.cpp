@@ -47,9 +47,11 @@ TEST_P(Devices, ExchangeArraysAndSlices) {
   EXPECT_TRUE(holds(there, count_up(6, 20)));
 }
 
-TEST(Discovery, ListsTheCpuLastAndFactoriesUseTheDefault) {
-  ASSERT_FALSE(devices().empty());
-  EXPECT_EQ(devices().back().kind(), "cpu");
+TEST(Discovery, ListsTheCpuAfterTheGpusAndFactoriesUseTheDefault) {
+  const std::vector<Device> all = devices();
+  const auto cpu = std::ranges::find(all, Device("cpu"));
+  ASSERT_TRUE(cpu != all.end());
+  EXPECT_TRUE(std::all_of(cpu + 1, all.end(), [](Device later) { return later.kind() == "opencl"; }));
   EXPECT_TRUE(zeros<int>({1}).device() == default_device());
 }
 

@@ -29,7 +29,9 @@ TEST_P(Fibers, EveryWaitSuspendsOnlyItsFiber) {
       [](Array<int>& a) { EXPECT_TRUE(a.fetch().wait_for(patience)); },
       [](Array<int>& a) { EXPECT_TRUE(holds(a, {1, 2})); },
       [](Array<int>& a) { a.host_write()[0] = 1; },
-      [](Array<int>& a) { static_cast<void>(lend(a)); },
+      [](Array<int>& a) {
+        a.device().kind() == "opencl" ? static_cast<void>(a.host_read()) : static_cast<void>(lend(a));
+      },
       [](Array<int>&) { sync(); },
       [&](Array<int>&) { stream.sync(); },
   };

@@ -7,7 +7,7 @@
 namespace rill::test {
 namespace {
 
-RILL_DEVICE_SUITE(LibraryCalls);
+RILL_ADDRESS_SUITE(LibraryCalls);
 
 auto library_copy(Device device, std::atomic<int>* calls) {
   return [device, calls](ForeignStream stream, View<const int> from, View<int> to) {
@@ -70,7 +70,7 @@ TEST_P(LibraryCalls, AreRecordedIntoGraphs) {
   EXPECT_TRUE(holds(b, {2, 3}));
 }
 
-RILL_DEVICE_SUITE(RawPointers);
+RILL_ADDRESS_SUITE(RawPointers);
 
 TEST_P(RawPointers, AreWrappedAndGivenBackAfterTheirWork) {
   const auto peer = Peer::make(device());

@@ -24,7 +24,7 @@ std::uint64_t replayed(Device device) { return device.statistics().replayed_ops;
 /// Repeats `pass` until the device replays some of it. A GPU bakes in the background, so the count is not fixed.
 void bake(Device device, const std::function<void()>& pass) {
   for (int i = 0; i < 4; ++i) pass();
-  if (device.kind() == "cpu") return;
+  if (!test::bakes(device)) return;
   const auto deadline = std::chrono::steady_clock::now() + patience;
   for (const auto before = replayed(device); replayed(device) == before && !::testing::Test::HasFailure(); pass()) {
     ASSERT_TRUE(std::chrono::steady_clock::now() < deadline) << "the loop is never replayed";

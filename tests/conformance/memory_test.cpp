@@ -161,7 +161,7 @@ class Eviction : public DeviceTest {
  private:
   std::optional<MemoryLimit> limit_;
 };
-INSTANTIATE_TEST_SUITE_P(On, Eviction, ::testing::Values("sim", "cuda:0"), DeviceTest::instance_name);
+INSTANTIATE_TEST_SUITE_P(On, Eviction, ::testing::Values("sim", "cuda:0", "opencl:0"), DeviceTest::instance_name);
 
 TEST_P(Eviction, TakesTheLeastRecentlyUsedAndLosesNothing) {
   auto a = resident(1), b = resident(2), c = resident(3), d = resident(4);
@@ -195,6 +195,7 @@ TEST_P(Eviction, LeavesBakedGraphsRight) {
 }
 
 TEST_P(Eviction, NeverMovesMemoryWhoseAddressIsOut) {
+  if (device().kind() == "opencl") GTEST_SKIP() << "OpenCL has no addresses";
   auto a = resident(1), b = resident(2);
   const int* address = address_of(a);
   const int* lent_before = nullptr;

@@ -5,7 +5,7 @@
 namespace rill::test {
 namespace {
 
-RILL_DEVICE_SUITE(NativeKernels);
+RILL_ADDRESS_SUITE(NativeKernels);
 
 struct Pointers {
   const int* from;

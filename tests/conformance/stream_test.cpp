@@ -135,6 +135,7 @@ TEST_P(Streams, TimeWhatLiesBetweenTwoEvents) {
 }
 
 TEST_P(Streams, KeepInStepWithAForeignStreamWrappedOrShared) {
+  if (device().kind() == "opencl") GTEST_SKIP() << "OpenCL shares no queues";
   const auto peer = Peer::make(device());
   const int* source = peer->upload({5, 6});
   const Stream wrapped = device().wrap(peer->stream()), shared = device().stream("shared");

@@ -7,8 +7,8 @@
 
 /// Whether the text translates.
 bool translate_any_text(const std::string& text) try {
-  using rill::detail::okl::Target;
-  for (const Target target : {Target::host, Target::cuda}) {
+  using rill::detail::Dialect;
+  for (const Dialect target : {Dialect::host, Dialect::cuda}) {
     // With a flag that may name a file, the source bypasses the cache.
     const rill::detail::okl::Translation translation(
         {"fuzz.okl", rill::detail::clean_source(text), "/nonexistent", {"-i"}}, target);

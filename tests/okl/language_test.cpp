@@ -93,7 +93,8 @@ const std::vector<Sample> samples{
          out[thread] += hash;
        }
      }},
-    {"memory", "atomics", [](Ints& out) { std::ranges::copy(Ints{2016, 64, -64, 63, 63, 64, 2080}, out.begin()); }}};
+    {"memory", "atomics", [](Ints& out) { std::ranges::copy(Ints{2016, 64, -64, 63, 63}, out.begin()); }},
+    {"memory", "locks", [](Ints& out) { std::ranges::copy(Ints{64, 2080}, out.begin()); }}};
 
 RILL_DEVICE_SUITE(OklLanguage);
 
@@ -103,6 +104,10 @@ TEST_P(OklLanguage, GivesWhatTheLoopsAsWrittenGive) {
     for (const bool one_thread : {false, true}) {
       auto out = zeros<int>({sample_size}, device());
       const auto program = Program::from_file(sample.path(), {.one_thread = one_thread}, device());
+      if (device().kind() == "opencl" && &sample == &samples.back()) {
+        EXPECT_THROW_NAMING(program.build_any(sample.kernel).get(), CompileError, "memory.okl:", "@atomic block");
+        continue;
+      }
       program.kernel<int, const int*, int*>(sample.kernel)(sample_size, in, out);
       EXPECT_EQ(out.to_vector(), sample.expected()) << sample.kernel;
     }
@@ -111,7 +116,7 @@ TEST_P(OklLanguage, GivesWhatTheLoopsAsWrittenGive) {
 
 TEST(OklSweeps, ChangeTheirOrderOnlyWhereThreadsAreIndependent) {
   const std::string path = RILL_OKL_SAMPLES "/sweeps.okl";
-  const detail::okl::Translation translation(detail::source_in(path), detail::okl::Target::host);
+  const detail::okl::Translation translation(detail::source_in(path), detail::Dialect::host);
   EXPECT_TRUE(mentions(translation.text(translation.find("strides")), {"rill_kept_hash", "far = rill_start"}));
   Ints expected(sample_size);
   for (int t = 0; t < 8; ++t)
@@ -127,7 +132,7 @@ TEST(OklSweeps, ChangeTheirOrderOnlyWhereThreadsAreIndependent) {
 
 TEST(OklForCuda, GivesThatInAnyOrderOfThreads) {
   for (const Sample& sample : samples) {
-    const detail::okl::Translation translation(detail::source_in(sample.path()), detail::okl::Target::cuda);
+    const detail::okl::Translation translation(detail::source_in(sample.path()), detail::Dialect::cuda);
     for (const bool descending : {false, true}) {
       EXPECT_EQ(run_in_thread_model(translation, sample.kernel, count_up(sample_size), descending), sample.expected())
           << sample.kernel << (descending ? ", descending" : "");
@@ -137,7 +142,7 @@ TEST(OklForCuda, GivesThatInAnyOrderOfThreads) {
 
 TEST(OklForCuda, HasOnlyTheSourcesBarriersIfImpliedOnesAreOff) {
   const Sample& sums = samples[5];
-  const detail::okl::Translation translation(detail::source_in(sums.path()), detail::okl::Target::cuda, false);
+  const detail::okl::Translation translation(detail::source_in(sums.path()), detail::Dialect::cuda, false);
   EXPECT_NE(run_in_thread_model(translation, sums.kernel, count_up(sample_size), false), sums.expected());
   EXPECT_TRUE(mentions(translation.text(translation.find("global")), {"__syncthreads"}));
 }
@@ -151,7 +156,7 @@ TEST(OklForCuda, Compiles) {
     GTEST_SKIP() << error.what();
   }
   for (const Sample& sample : samples) {
-    const detail::okl::Translation translation(detail::source_in(sample.path()), detail::okl::Target::cuda);
+    const detail::okl::Translation translation(detail::source_in(sample.path()), detail::Dialect::cuda);
     const std::size_t at = translation.find(sample.kernel);
     const auto names = translation.function_names(at);
     EXPECT_EQ(nvrtc->build(translation.native_source(at), names, 90).symbols, names);

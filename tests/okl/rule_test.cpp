@@ -7,7 +7,7 @@ namespace rill::test {
 namespace {
 
 std::string to_cuda(const std::string& text) {
-  return detail::okl::Translation({"k.okl", text, "."}, detail::okl::Target::cuda).text(0);
+  return detail::okl::Translation({"k.okl", text, "."}, detail::Dialect::cuda).text(0);
 }
 
 std::string repeated(const std::string& text, int count) {

@@ -13,7 +13,7 @@ void DeviceTest::SetUp() {
   try {
     device_.emplace(GetParam());
   } catch (const DeviceError& error) {
-    if (!GetParam().starts_with("cuda")) throw;
+    if (GetParam() == "cpu" || GetParam() == "sim") throw;
     GTEST_SKIP() << error.what();
   }
 }

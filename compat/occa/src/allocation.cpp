@@ -26,9 +26,12 @@ void pin(const std::shared_ptr<Allocation>& allocation) {
   const std::size_t size_bytes = allocation->size_bytes;
   const std::shared_ptr<std::byte> block(allocator.allocate(size_bytes),
                                          [=](std::byte* first) { allocator.deallocate(first, size_bytes); });
+  allocation->host = block.get();
+  allocation->pinned = block;
+  // OpenCL's kernels cannot reach it, so there it is only the host's memory.
+  if (allocation->device->mode == "OpenCL") return;
   allocation->bytes.emplace(rill::wrap(block.get(), {size_bytes}, allocator.device(), rill::ForeignStream::none(),
                                        [held = block]() mutable { held.reset(); }));
-  allocation->host = block.get();
   make_known(allocation, block.get());
 }
 

@@ -122,8 +122,11 @@ rill::BuildOptions build_options(const json& props, const std::string& mode, std
   for (const std::string& path : split(env::var("OCCA_INCLUDE_PATH"), ":")) options.include_paths.push_back(path);
 
   const bool cuda = mode == "CUDA";
-  add_flags(props.get("compiler_flags", env::var(cuda ? "OCCA_CUDA_COMPILER_FLAGS" : "OCCA_CXXFLAGS")), cuda, options);
-  if (!cuda) add_flags(props["compiler_linker_flags"], false, options);
+  const char* variable = cuda               ? "OCCA_CUDA_COMPILER_FLAGS"
+                         : mode == "OpenCL" ? "OCCA_OPENCL_COMPILER_FLAGS"
+                                            : "OCCA_CXXFLAGS";
+  add_flags(props.get("compiler_flags", env::var(variable)), cuda, options);
+  if (kind == "cpu") add_flags(props["compiler_linker_flags"], false, options);
   if (kind == "sim") options.flags.clear();  // Its compiler is the host's.
   if (!okl && mode == "OpenMP") options.flags.emplace_back("-fopenmp");
   return options;

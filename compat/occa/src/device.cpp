@@ -13,13 +13,36 @@ namespace {
 
 /// The mode as OCCA spells it, or empty if it is not supported.
 std::string known_mode(const std::string& name) {
-  for (const char* mode : {"Serial", "OpenMP", "CUDA"}) {
+  for (const char* mode : {"Serial", "OpenMP", "CUDA", "OpenCL"}) {
     if (strcasecmp(mode, name.c_str()) == 0) return mode;
   }
   return "";
 }
 
 bool simulated() { return env::var("RILL_DEVICE").starts_with("sim"); }
+
+std::vector<rill::Device> devices_of(const char* kind) {
+  return guarded([&] { return rill::find_devices({.kind = kind}).get(); });
+}
+
+/// OCCA counts OpenCL's devices within their platform.
+std::vector<rill::Device> platform_devices(const json& props) {
+  std::vector<rill::Device> all = devices_of("opencl");
+  std::erase_if(all, [&](const rill::Device& device) { return device.info().platform != props.get("platform_id", 0); });
+  return all;
+}
+
+std::string device_name(const std::string& mode, const json& props) {
+  const int index = props.get("device_id", 0);
+  if (mode == "CUDA") return (simulated() ? "sim:" : "cuda:") + std::to_string(index);
+  if (mode != "OpenCL") return "cpu";
+  const std::vector<rill::Device> all = platform_devices(props);
+  if (index < 0 || index >= std::ssize(all)) {
+    fail("device: the device_id is ", index, ", but OpenCL's platform ", props.get("platform_id", 0), " has ",
+         all.size(), " that Rill can use; see `rill info`");
+  }
+  return all[index].name();
+}
 
 json for_mode(const std::string& mode, const json& props) {
   json result = props + props["modes"][mode];
@@ -55,19 +78,19 @@ void DeviceState::count(dim_t size_bytes) {
 void DeviceCore::setup(const json& props) {
   const json given = as_properties(props);
   const std::string mode = known_mode(given["mode"]);
-  if (mode.empty()) fail("device: the mode '", given["mode"], "' is not supported; use Serial, OpenMP or CUDA");
+  if (mode.empty()) fail("device: the mode '", given["mode"], "' is not supported; use Serial, OpenMP, CUDA or OpenCL");
 
   json all = section(mode, "device", settings()) + for_mode(mode, given);
   all["mode"] = mode;
   for (const char* name : {"kernel", "memory", "stream"}) {
     all[name] = json("mode", mode) + section(mode, name, settings()) + section(mode, name, given);
   }
-  const std::string name =
-      mode != "CUDA" ? "cpu" : (simulated() ? "sim:" : "cuda:") + std::to_string(all.get("device_id", 0));
   guarded([&] {
-    auto made = std::make_shared<DeviceState>(rill::Device(name), mode);
+    auto made = std::make_shared<DeviceState>(rill::Device(device_name(mode, all)), mode);
     const rill::DeviceInfo& info = made->target.info();
-    made->arch = made->on_host ? "CPU" : "sm_" + std::to_string(10 * info.capability_major + info.capability_minor);
+    made->arch = made->on_host      ? "CPU"
+                 : mode == "OpenCL" ? info.name
+                                    : "sm_" + std::to_string(10 * info.capability_major + info.capability_minor);
     if (!made->on_host) made->legacy = made->target.wrap(rill::ForeignStream());
     made->current->properties = all["stream"];
     made->properties = std::move(all);
@@ -119,17 +142,21 @@ json& settings() {
 
 int getDeviceCount(const json& props) {
   const std::string mode = detail::known_mode(detail::as_properties(props)["mode"]);
+  if (mode == "OpenCL") return static_cast<int>(detail::platform_devices(detail::as_properties(props)).size());
   if (mode != "CUDA") return mode.empty() ? 0 : 1;
   if (detail::simulated()) return 1;
-  return detail::guarded([] { return static_cast<int>(rill::find_devices({.kind = "cuda"}).get().size()); });
+  return static_cast<int>(detail::devices_of("cuda").size());
 }
 
 bool modeIsEnabled(const std::string& mode) { return getDeviceCount(json("mode", mode)) > 0; }
 
 void printModeInfo() {
   for (const rill::Device& device : detail::guarded(rill::devices)) {
-    std::cout << (device.kind() == "cpu" ? "Serial, OpenMP" : "CUDA") << " on " << device.name() << ": "
-              << device.info().name << ", " << (device.info().memory_bytes >> 20) << " MiB\n";
+    std::cout << (device.kind() == "cpu"    ? "Serial, OpenMP"
+                  : device.kind() == "cuda" ? "CUDA"
+                                            : "OpenCL")
+              << " on " << device.name() << ": " << device.info().name << ", " << (device.info().memory_bytes >> 20)
+              << " MiB\n";
   }
 }
 

@@ -38,7 +38,8 @@ kernel build_kernel(const DeviceCore& device, const std::string& path, const std
 
   const rill::Device target = device.state()->target;
   const rill::BuildOptions options = build_options(state->properties, device.mode(), target.kind());
-  state->takes_grid = options.language == rill::Language::native && target.kind() == "cuda";
+  state->takes_grid =
+      options.language == rill::Language::native && (target.kind() == "cuda" || target.kind() == "opencl");
   if (state->takes_grid) state->launch.shared_bytes = state->properties.get<std::size_t>("sharedMemBytes");
   guarded([&] {
     const auto program = source != nullptr ? rill::Program::from_source(*source, options, target, {})
@@ -92,6 +93,8 @@ struct Call {
     if (device.on_host && whole.host != nullptr && !(whole.bytes && whole.device->on_host)) {
       return rill::AnyArgument::address(whole.host + view->offset_bytes);
     }
+    if (!whole.bytes && whole.pinned)
+      fail("kernel: in the mode OpenCL, a kernel cannot take host memory; copy it to the device");
     if (!whole.bytes) fail("kernel: an argument is memory of the mode ", whole.device->mode, ", not ", device.mode);
     pinned = pinned || whole.host != nullptr;
     shared = shared || whole.shared != nullptr;
@@ -141,7 +144,7 @@ void kernel::setRunDims(dim outer, dim inner) {
 void kernel::launch(const kernelArg* arguments, std::size_t count) const {
   detail::KernelState& self = detail::live(*this, "kernel");
   detail::DeviceState& device = detail::live(self.device, "kernel's device");
-  if (self.takes_grid && !self.has_grid) detail::fail(self.name, ": a native CUDA kernel needs setRunDims() first");
+  if (self.takes_grid && !self.has_grid) detail::fail(self.name, ": a native kernel needs setRunDims() first");
 
   std::array<rill::AnyArgument, 40> few;
   std::vector<rill::AnyArgument> many(count > few.size() ? count : 0);

@@ -128,7 +128,8 @@ void MemoryCore::copy(const MemoryCore& to, const MemoryCore& from, dim_t size_b
   const Place source = checked_place(from, "source", from_offset_bytes, size_bytes);
   const Allocation& written = *target.allocation;
   const Allocation& taken = *source.allocation;
-  if (written.device == taken.device && (written.host == nullptr || taken.host == nullptr)) {
+  if (written.device == taken.device && written.bytes && taken.bytes &&
+      (written.host == nullptr || taken.host == nullptr)) {
     copy_on_device(target, source, size_bytes, is_async(props));
   } else if (taken.host != nullptr) {
     taken.device->finish_pinned_work();

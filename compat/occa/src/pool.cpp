@@ -64,7 +64,8 @@ MemoryCore PoolCore::take(dim_t entries, const dtype_t& type) {
   const dim_t size_bytes = allocation_bytes(entries, type);
   if (size_bytes == 0) return {};
   const udim_t counted_bytes = pool.rounded(size_bytes);
-  const udim_t slack_bytes = rill_alignment_bytes % pool.alignment_bytes == 0 ? 0 : pool.alignment_bytes;
+  const udim_t slack_bytes =
+      rill_alignment_bytes % pool.alignment_bytes == 0 || pool.device->mode == "OpenCL" ? 0 : pool.alignment_bytes;
   Place place{new_allocation(pool.device, static_cast<dim_t>(counted_bytes + slack_bytes), pool.properties)};
   if (slack_bytes > 0) {
     const auto first = reinterpret_cast<udim_t>(guarded([&] { return rill::address_of(*place.allocation->bytes); }));

@@ -104,10 +104,11 @@ struct Allocation {
   const std::shared_ptr<DeviceState> device;
   const dim_t size_bytes;
   const json properties;
-  std::optional<rill::Slice<std::byte>> bytes;  ///< None for the program's own memory in a CPU mode.
-  std::byte* host = nullptr;                    ///< Where the host reaches it, if it can.
-  std::atomic<std::byte*> shared{nullptr};      ///< Its address in a GPU's memory, once the program knows it.
-  std::shared_ptr<void> account;                ///< Takes its size off the device's or the pool's count.
+  std::optional<rill::Slice<std::byte>> bytes;  ///< None for memory that only the host reaches.
+  std::shared_ptr<void> pinned;
+  std::byte* host = nullptr;                ///< Where the host reaches it, if it can.
+  std::atomic<std::byte*> shared{nullptr};  ///< Its address in a GPU's memory, once the program knows it.
+  std::shared_ptr<void> account;            ///< Takes its size off the device's or the pool's count.
 };
 
 /// A place in an allocation.

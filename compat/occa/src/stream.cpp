@@ -51,7 +51,7 @@ std::shared_ptr<StreamState> new_stream(const DeviceCore& device, const json& pr
 
 DeviceState& gpu_of(const DeviceCore& device, const char* operation) {
   DeviceState& state = live(device, "device");
-  if (state.on_host) fail(operation, ": the mode ", state.mode, " has no streams of a driver");
+  if (state.mode != "CUDA") fail(operation, ": the mode ", state.mode, " shares no streams with a driver");
   return state;
 }
 

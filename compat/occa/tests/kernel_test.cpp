@@ -2,7 +2,7 @@
 
 namespace {
 
-OCCA_MODE_SUITE(OccaKernel, "Serial", "OpenMP", "CUDA");
+OCCA_MODE_SUITE(OccaKernel, "Serial", "OpenMP", "CUDA", "OpenCL");
 
 /// Sets y to 3 * a * x + 1 + step.by, where x may be null. Each kind of property gives it a part.
 occa::kernel scale(const occa::device& device, occa::json props = {}) {
@@ -57,6 +57,10 @@ TEST_P(OccaKernel, WritesMemoryThatTheHostReads) {
   const occa::kernel kernel = scale(device);
   occa::memory x = ints({0}), y = ints({0}, pinned);
   int* const seen = y.ptr<int>();
+  if (is_opencl()) {
+    EXPECT_THAT([&] { kernel(1, 1, Step{}, x, y); }, Refuses("cannot take host memory"));
+    return;
+  }
   for (int round = 0; round < 10; ++round) {
     if (round == 5) device.setStream(device.createStream());
     x.copyFrom(&round);

@@ -17,7 +17,14 @@ class ModeTest : public testing::TestWithParam<const char*> {
     return device.malloc<int>(static_cast<occa::dim_t>(values.size()), values.data(), props);
   }
 
-  occa::device device = device_of_mode(GetParam());
+  void SetUp() override {
+    if (is_opencl() && !occa::modeIsEnabled("OpenCL")) GTEST_SKIP() << "there is no OpenCL device";
+    device = device_of_mode(GetParam());
+  }
+
+  static bool is_opencl() { return GetParam() == std::string("OpenCL"); }
+
+  occa::device device;
   const occa::json pinned{"host", true};
   const occa::json async{"async", true};
 };

@@ -11,7 +11,6 @@
 #include "backend/cpu/cpu_kernel.hpp"
 #include "backend/providers.hpp"
 #include "base/bytes.hpp"
-#include "compile/prelude.hpp"
 
 namespace rill::detail {
 namespace {
@@ -28,7 +27,7 @@ class CpuBackend final : public HostBackend<CpuKernel> {
  public:
   CpuBackend()
       : HostBackend({processor_name(), host_memory_bytes(), cpu_thread_count()},
-                    {.dialect = prelude::cpu, .bytes_per_second = 2e10}) {
+                    {.dialect = Dialect::host, .bytes_per_second = 2e10}) {
     std::thread([this] { serve(); }).detach();
   }
 

@@ -13,7 +13,6 @@
 #include "base/bytes.hpp"
 #include "base/settings.hpp"
 #include "compile/elf.hpp"
-#include "compile/prelude.hpp"
 
 namespace rill::detail {
 namespace cuda {
@@ -41,9 +40,10 @@ CUstream handle_of(ForeignStream stream) { return reinterpret_cast<CUstream>(str
 class CudaBackend final : public Backend {
  public:
   explicit CudaBackend(CUdevice device)
-      : Backend(describe_device(device), {.dialect = prelude::cuda,
+      : Backend(describe_device(device), {.dialect = Dialect::cuda,
                                           .lanes = 8,
                                           .vector_bytes = 16,
+                                          .team_size = 32,
                                           .own_memory = true,
                                           .foreign_streams = true,
                                           .reaches_host_memory = true,

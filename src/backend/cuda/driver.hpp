@@ -5,6 +5,8 @@
 #include <rill/device.hpp>
 #include <string>
 
+#include "backend/symbols.hpp"
+
 namespace rill::detail::cuda {
 
 // The header maps some names to versioned ones, such as cuMemAlloc_v2; members and symbols both follow it.
@@ -27,10 +29,6 @@ namespace rill::detail::cuda {
   X(cuGraphInstantiate) X(cuGraphLaunch) X(cuGraphExecDestroy) \
   X(cuGraphExecKernelNodeSetParams) X(cuGraphExecMemcpyNodeSetParams)
 // clang-format on
-
-#define RILL_DECLARE_FUNCTION(name) decltype(&::name) name = nullptr;
-#define RILL_SYMBOL_NAME(name) #name
-#define RILL_FIND_FUNCTION(name) name = reinterpret_cast<decltype(name)>(find_symbol(library, RILL_SYMBOL_NAME(name)));
 
 /// Throws DeviceError if the library lacks it.
 void* find_symbol(void* library, const char* name);

@@ -5,7 +5,6 @@
 #include "backend/providers.hpp"
 #include "base/bytes.hpp"
 #include "base/settings.hpp"
-#include "compile/prelude.hpp"
 
 namespace rill::detail {
 namespace {
@@ -34,7 +33,7 @@ bool SimBackend::Refusals::refuses() {
 }
 
 SimBackend::SimBackend()
-    : HostBackend({"Simulated device", host_memory_bytes(), 1}, {.dialect = prelude::cpu,
+    : HostBackend({"Simulated device", host_memory_bytes(), 1}, {.dialect = Dialect::host,
                                                                  .lanes = 4,
                                                                  .own_memory = true,
                                                                  .foreign_streams = true,

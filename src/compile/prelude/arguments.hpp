@@ -54,22 +54,34 @@ RILL_INLINE T argument(const char* bytes) {
 
 template <class T>
 RILL_INLINE T* address(const char* bytes) {
+#ifdef RILL_OPENCL
+  return reinterpret_cast<T*>(argument<std::uint64_t>(bytes));  // It was stored as an integer.
+#else
   return *reinterpret_cast<T* const*>(bytes);
+#endif
 }
 
+template <class T>
+struct Taken : std::remove_cvref<T> {};
+template <class T>
+struct Taken<Out<T>> : std::type_identity<T> {};
+
+/// The type of the value that a function's N-th parameter takes.
+#ifdef RILL_OPENCL
+template <class Function, int N>
+using Value = typename Taken<__parameter_of(Function::body, N)>::type;
+#else
 template <int N, class First, class... Rest>
 struct Nth : Nth<N - 1, Rest...> {};
 template <class First, class... Rest>
-struct Nth<0, First, Rest...> : std::remove_cvref<First> {};
-template <class T, class... Rest>
-struct Nth<0, Out<T>, Rest...> : std::type_identity<T> {};
+struct Nth<0, First, Rest...> : Taken<First> {};
 
 template <int N, class Result, class... Parameters>
 Nth<N, Parameters...> nth_parameter(Result (*)(Parameters...));
 
-/// The type of the value that a function's N-th parameter takes.
 template <class Function, int N>
 using Value = typename decltype(nth_parameter<N>(&Function::body))::type;
+#endif
 
 struct Divisor {
   std::int64_t extent;

@@ -16,7 +16,12 @@ using rill_real = enable_if_t<(is_arithmetic_v<T> && ...), conditional_t<(is_sam
 #ifdef __CUDA_ARCH__
 #define RILL_EXACT(name, Result, parameters, arguments)
 #define RILL_ROUNDED(name, Result, parameters, arguments)
-#else
+#endif
+#ifdef RILL_OPENCL
+#define RILL_EXACT(name, Result, parameters, arguments) __builtin Result name parameters;
+#define RILL_ROUNDED(name, Result, parameters, arguments) __builtin Result name parameters;
+#endif
+#ifndef RILL_GPU
 #define RILL_EXACT(name, Result, parameters, arguments) \
   static RILL_INLINE Result name parameters { return __builtin_##name arguments; }
 #define RILL_ROUNDED(name, Result, parameters, arguments) \

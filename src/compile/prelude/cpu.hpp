@@ -188,18 +188,6 @@ RILL_INLINE std::int64_t nanoseconds() {
   return now[0] * 1'000'000'000 + now[1];
 }
 
-// A team is one thread.
-
-RILL_INLINE Votes team_count(bool yes) { return {0, yes}; }
-template <int Team, class Reducer, class T>
-RILL_INLINE T team_scan(T value) {
-  return value;
-}
-template <int Team, class T>
-RILL_INLINE T team_last(T value) {
-  return value;
-}
-
 }  // namespace rill::kernel
 
 #define RILL_ENTRY(name, driver, size_bytes, block_size)                                                       \

@@ -14,7 +14,7 @@ RILL_INLINE long long trips(T first, Bound bound, Step step) {
 
 RILL_INLINE int at_most(long long size, long long count) { return static_cast<int>(count < size ? count : size); }
 
-template <class T>
+template <class T, class Memory>
 struct Atomic {
   T& element;
 
@@ -49,8 +49,9 @@ struct Atomic {
 };
 
 template <class T>
-RILL_INLINE Atomic<T> atomic(volatile T& element) {
-  return {const_cast<T&>(element)};
+RILL_INLINE auto atomic(volatile T& element) {
+  struct Memory {};  // OpenCL needs a type for each address space, and has this function once for each.
+  return Atomic<T, Memory>{const_cast<T&>(element)};
 }
 
 /// For @atomic blocks.

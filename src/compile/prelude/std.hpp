@@ -7,9 +7,11 @@
 #define RILL_KERNEL_SOURCE
 
 #ifdef __CUDA_ARCH__
+#define RILL_GPU
 #define RILL_INLINE __forceinline__
 #define RILL_UNROLL _Pragma("unroll")
-#else
+#endif
+#ifndef RILL_GPU
 #define RILL_UNROLL _Pragma("GCC unroll 16")
 #define RILL_INLINE inline __attribute__((always_inline))
 extern "C" int printf(const char*, ...);
@@ -186,7 +188,7 @@ RILL_NUMBER(ln10, 2.302585092994045684)
 using std::int16_t, std::int32_t, std::int64_t, std::int8_t, std::ptrdiff_t, std::size_t;
 using std::uint16_t, std::uint32_t, std::uint64_t, std::uint8_t;
 
-#ifdef __CUDA_ARCH__
+#ifdef RILL_GPU
 // What the host's INFINITY, HUGE_VAL and NAN have expanded to.
 #define __builtin_inff() (std::numeric_limits<float>::infinity())
 #define __builtin_huge_valf() (std::numeric_limits<float>::infinity())

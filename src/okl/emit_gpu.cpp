@@ -6,10 +6,11 @@
 namespace rill::detail::okl {
 namespace {
 
-class CudaEmitter final : public Emitter {
+class GpuEmitter final : public Emitter {
  public:
-  CudaEmitter(const Unit& unit, const KernelSyntax& kernel, const Launches& launches, bool implied_barriers)
-      : Emitter(unit, kernel, launches), implied_barriers_(implied_barriers) {}
+  GpuEmitter(const Unit& unit, const KernelSyntax& kernel, const Launches& launches, Dialect dialect,
+             bool implied_barriers)
+      : Emitter(unit, kernel, launches), dialect_(dialect), implied_barriers_(implied_barriers) {}
 
  private:
   struct Group {
@@ -21,6 +22,9 @@ class CudaEmitter final : public Emitter {
 
   std::string qualifiers() const override {
     const auto threads = fixed_threads();
+    if (dialect_ == Dialect::opencl && threads > 0)
+      return fmt::format("__global__ __work_group({}, {}, {})", *fixed_threads(0), *fixed_threads(1),
+                         *fixed_threads(2));
     return fmt::format("__global__ __launch_bounds__({})", threads ? std::min<std::int64_t>(*threads, 1024) : 1024);
   }
   std::string block_header() const override { return "const unsigned rill_block = blockIdx.x;"; }
@@ -76,6 +80,8 @@ class CudaEmitter final : public Emitter {
   }
 
   void statement(const Statement& statement) override {
+    if (dialect_ == Dialect::opencl && statement.declaration && statement.declaration->has("rill_okl"))
+      refuse(statement.first, "OpenCL has no lock for an @atomic block; mark each update with @atomic");
     if (group_.is_one || statement.kind == Statement::Kind::barrier) return Emitter::statement(statement);
     const Effects& effects = statement.effects;
     const bool is_simple = statement.kind == Statement::Kind::simple;
@@ -160,6 +166,7 @@ class CudaEmitter final : public Emitter {
     alone(body, leader());
   }
 
+  const Dialect dialect_;
   const bool implied_barriers_;
   Group group_;
   Effects pending_;               ///< Since the last barrier.
@@ -168,10 +175,10 @@ class CudaEmitter final : public Emitter {
 
 }  // namespace
 
-std::string emit_for_cuda(const Unit& unit, const KernelSyntax& kernel, const Launches& launches,
-                          bool implied_barriers) {
+std::string emit_for_gpu(const Unit& unit, const KernelSyntax& kernel, const Launches& launches, Dialect dialect,
+                         bool implied_barriers) {
   if (launches.not_for_gpu) refuse(launches.not_for_gpu->first, launches.not_for_gpu->second);
-  return CudaEmitter(unit, kernel, launches, implied_barriers).run();
+  return GpuEmitter(unit, kernel, launches, dialect, implied_barriers).run();
 }
 
 }  // namespace rill::detail::okl

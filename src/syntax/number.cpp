@@ -1,4 +1,4 @@
-#include "okl/number.hpp"
+#include "syntax/number.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -6,8 +6,9 @@
 #include <cmath>
 #include <cstring>
 #include <rill/detail/native_type.hpp>
+#include <string>
 
-namespace rill::detail::okl {
+namespace rill::detail::syntax {
 namespace {
 
 template <class T>
@@ -97,18 +98,25 @@ void Value::store(std::uint64_t code, void* bytes) const {
   std::memcpy(bytes, &bits, sizeof(bits));
 }
 
-std::optional<Value> Value::parse(std::string_view literal) {
+std::optional<Value> Value::parse(std::string_view text) {
+  std::string literal(text);
+  std::erase(literal, '\'');
   const bool is_hex = literal.starts_with("0x") || literal.starts_with("0X");
-  if (!is_hex && literal.find_first_of(".eE") != std::string_view::npos) {
-    Value value{Scalar::f64};
-    const std::string_view suffix(std::from_chars(literal.begin(), literal.end(), value.real).ptr, literal.end());
-    if (suffix.empty()) return value;
-    return suffix == "f" || suffix == "F" ? std::optional(value.as(Scalar::f32)) : std::nullopt;
+  const bool is_binary = literal.starts_with("0b") || literal.starts_with("0B");
+  const char* first = literal.data() + (is_hex || is_binary ? 2 : 0);
+  const char* last = literal.data() + literal.size();
+  if (literal.find_first_of(is_hex ? "pP" : ".eE") != std::string::npos) {
+    const auto read = [&](auto real, Scalar type, const char* end) -> std::optional<Value> {
+      const auto result =
+          std::from_chars(first, end, real, is_hex ? std::chars_format::hex : std::chars_format::general);
+      return result.ptr == end && result.ec == std::errc() ? std::optional(Value{type, 0, real}) : std::nullopt;
+    };
+    return last[-1] == 'f' || last[-1] == 'F' ? read(0.0F, Scalar::f32, last - 1) : read(0.0, Scalar::f64, last);
   }
   std::uint64_t bits = 0;
-  const int base = is_hex ? 16 : literal.starts_with('0') ? 8 : 10;
-  const auto [end, error] = std::from_chars(literal.begin() + (is_hex ? 2 : 0), literal.end(), bits, base);
-  const std::string_view suffix(end, literal.end());
+  const int base = is_hex ? 16 : is_binary ? 2 : literal.starts_with('0') ? 8 : 10;
+  const auto [end, error] = std::from_chars(first, last, bits, base);
+  const std::string_view suffix(end, last);
   if (error != std::errc() || suffix.find_first_not_of("uUlL") != std::string_view::npos) return std::nullopt;
   const bool is_unsigned = suffix.find_first_of("uU") != std::string_view::npos;
   const bool is_short = suffix.find_first_of("lL") == std::string_view::npos;
@@ -134,4 +142,4 @@ std::optional<Value> apply(Operator operation, Value a, Value b) {
   return apply_to(operation, a.integer, b.integer, type);
 }
 
-}  // namespace rill::detail::okl
+}  // namespace rill::detail::syntax

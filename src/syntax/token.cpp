@@ -1,10 +1,10 @@
-#include "okl/token.hpp"
+#include "syntax/token.hpp"
 
 #include <algorithm>
 #include <cctype>
 #include <rill/error.hpp>
 
-namespace rill::detail::okl {
+namespace rill::detail::syntax {
 
 bool Token::is_any(std::initializer_list<std::string_view> texts) const noexcept {
   return std::ranges::contains(texts, text);
@@ -106,4 +106,4 @@ std::string spell(Span tokens) {
   return text;
 }
 
-}  // namespace rill::detail::okl
+}  // namespace rill::detail::syntax

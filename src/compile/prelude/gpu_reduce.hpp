@@ -4,38 +4,6 @@
 
 namespace rill::kernel {
 
-/// The value that another thread of the warp has.
-template <class T>
-RILL_INLINE T from_lane(T value, int lane) {
-  unsigned words[(sizeof(T) + 3) / 4] = {};
-  memcpy(words, &value, sizeof(T));
-  RILL_UNROLL for (unsigned& word : words) word = __shfl_sync(~0U, word, lane);
-  memcpy(&value, words, sizeof(T));
-  return value;
-}
-
-/// Combines the values of this and the earlier threads of a team, which is one thread or a warp.
-template <int Team, class Reducer, class T>
-RILL_INLINE T team_scan(T value) {
-  const int lane = threadIdx.x % 32;
-  RILL_UNROLL for (int back = 1; back < Team; back *= 2) {
-    const T earlier = from_lane(value, lane - back);
-    if (lane >= back) value = Reducer::combine(earlier, value);
-  }
-  return value;
-}
-
-/// For a whole warp.
-RILL_INLINE Votes team_count(bool yes) {
-  const unsigned votes = __ballot_sync(~0U, yes);
-  return {__popc(votes & ((1U << threadIdx.x % 32) - 1)), __popc(votes)};
-}
-
-template <int Team, class T>
-RILL_INLINE T team_last(T value) {
-  return Team == 1 ? value : from_lane(value, Team - 1);
-}
-
 template <class Kernel, class T = typename Kernel::Reducer::Type>
 RILL_INLINE T value_at(const char* arguments, Int index) {
   T value;
@@ -63,25 +31,8 @@ template <int Count, class T, class I, bool Least>
 RILL_INLINE Ranked<T, I> fold_run(FirstExtreme<T, I, Least>, const Ranked<T, I>* ranked) {
   constexpr int sign = Least ? 1 : -1;
   int best = std::numeric_limits<int>::max();
-  RILL_UNROLL for (int k = 0; k < Count; ++k) best = ::min(best, ranked[k].value * (sign * 256) + k);
+  RILL_UNROLL for (int k = 0; k < Count; ++k) best = std::min(best, ranked[k].value * (sign * 256) + k);
   return {T(sign * (best >> 8)), ranked[0].place + (best & 255)};
-}
-
-/// Leaves the total of each team, of a power of two of threads, with its first thread.
-template <class Reducer, int BlockSize, class T>
-RILL_INLINE T team_total(T total, int team) {
-  for (int apart = 1; apart < std::min(team, 32); apart *= 2) {
-    total = Reducer::combine(total, from_lane(total, threadIdx.x ^ apart));
-  }
-  if (team <= 32) return total;
-  __shared__ Stored<T> warps[BlockSize / 32];
-  if (threadIdx.x % 32 == 0) warps[threadIdx.x / 32] = convert<Stored<T>>(total);
-  __syncthreads();
-  if (threadIdx.x % team >= 32) return total;
-  total = convert<T>(warps[threadIdx.x / 32 + threadIdx.x % (team / 32)]);
-  for (int apart = 1; apart < team / 32; apart *= 2)
-    total = Reducer::combine(total, from_lane(total, threadIdx.x ^ apart));
-  return total;
 }
 
 template <class Kernel, class Reducer = typename Kernel::Reducer, class T = typename Reducer::Type>

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-namespace rill::detail::okl {
+namespace rill::detail::syntax {
 
 /// Of brackets, statements, macros and includes. It bounds the translator's recursion.
 inline constexpr int most_depth = 200;
@@ -66,4 +66,4 @@ void append(Tokens& to, Span more);
 /// On one line.
 std::string spell(Span tokens);
 
-}  // namespace rill::detail::okl
+}  // namespace rill::detail::syntax

@@ -1,12 +1,12 @@
 #pragma once
 
-// C's arithmetic, for the code that sizes a kernel's launches.
+// C's arithmetic, for the constants and launch sizes that Rill works out itself.
 
 #include <cstdint>
 #include <optional>
 #include <string_view>
 
-namespace rill::detail::okl {
+namespace rill::detail::syntax {
 
 /// In the order of C's usual conversions.
 enum class Scalar : std::uint8_t { i32, u32, i64, u64, f32, f64 };
@@ -25,7 +25,7 @@ struct Value {
   static Value load(std::uint64_t code, const void* bytes);
   /// The other way. There is room for 8 bytes.
   void store(std::uint64_t code, void* bytes) const;
-  static std::optional<Value> parse(std::string_view literal);
+  static std::optional<Value> parse(std::string_view text);
 };
 
 // clang-format off
@@ -40,4 +40,4 @@ Scalar result_type(Operator operation, Scalar a, Scalar b);
 /// Null for a division by zero, and for a loop that would never end.
 std::optional<Value> apply(Operator operation, Value a, Value b);
 
-}  // namespace rill::detail::okl
+}  // namespace rill::detail::syntax

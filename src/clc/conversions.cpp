@@ -1,0 +1,278 @@
+// Conversions and initialisation.
+
+#include <algorithm>
+#include <cmath>
+
+#include "clc/translator.hpp"
+
+namespace rill::detail::clc {
+
+Expression Translator::literal(Value value, const Type* type) {
+  type = type->plain;
+  if (type->is(Kind::boolean)) value = {Scalar::i32, value.is_true() ? 1 : 0};
+  value = value.as(type->promoted());
+  if (type->is(Kind::integer) && type->size_bytes < 4) {
+    const int spare = 64 - 8 * static_cast<int>(type->size_bytes);
+    const auto high = static_cast<std::uint64_t>(value.integer) << spare;
+    value.integer =
+        type->is_signed ? static_cast<std::int64_t>(high) >> spare : static_cast<std::int64_t>(high >> spare);
+  }
+  std::string text;
+  if (!is_real(value.type)) {
+    constexpr std::array suffixes{"", "U", "L", "UL"};
+    const char* suffix = suffixes[static_cast<std::size_t>(value.type)];
+    // The least integer has no literal.
+    text = value.integer < 0 && type->is_signed
+               ? fmt::format("({}{} - 1)", value.integer + 1, suffix)
+               : fmt::format("{}{}", static_cast<std::uint64_t>(value.integer), suffix);
+  } else {
+    text = std::isinf(value.real)   ? (value.real < 0 ? "-INFINITY" : "INFINITY")
+           : std::isnan(value.real) ? "NAN"
+                                    : fmt::format("{:a}{}", value.real, type->size_bytes == 4 ? "f" : "");
+    text = fmt::format("({}{})", type->size_bytes == 4 ? "" : "(" + double_ + ")", text);
+  }
+  return {.text = std::move(text), .type = type, .constant = value, .is_fixed = true};
+}
+
+/// What a name of that declared type stands for.
+Expression Translator::object(const std::string& name, const Type* type, Places places) {
+  if (!type->is(Kind::reference)) return {name, type, places, true};
+  return {.text = "(*" + name + ")", .type = type->element, .places = places, .is_object = true, .address = name};
+}
+
+Expression Translator::pointee(const Expression& pointer, const Token& where) {
+  const Expression value = decay(pointer, where);
+  if (!value.type->is(Kind::pointer)) refuse(where, fmt::format("{} is no pointer", describe(value.type)));
+  return object(value.text, types_.reference(value.type->element), {value.places.to});
+}
+
+Expression Translator::address_of(const Expression& object, const Token& where) {
+  if (!object.is_object) refuse(where, "this has no address");
+  if (object.type->is_pointer()) output_.join(object.places.to, in_global, where);
+  return {object.address.empty() ? "(&" + object.text + ")" : object.address,
+          types_.pointer(object.type),
+          {in_private, object.places.at}};
+}
+
+Expression Translator::decay(Expression value, const Token& where) {
+  if (value.type == nullptr) refuse(where, "OpenCL cannot take a braced list here");
+  if (value.constant) return literal(*value.constant, value.type);
+  if (value.type->is(Kind::array)) {
+    if (value.type->element->is_pointer()) output_.join(value.places.to, in_global, where);
+    value.places.to = value.places.at;
+  }
+  return {.text = std::move(value.text),
+          .type = types_.decayed(value.type),
+          .places = {in_private, value.places.to},
+          .is_fixed = value.is_fixed && !value.is_object};
+}
+
+/// Gives a value of that type, which is no reference.
+Expression Translator::convert(Expression value, const Type* type, const Token& where) {
+  type = type->plain;
+  if (value.type == nullptr && type->is(Kind::record) && !members(type, where)->record->constructors.empty())
+    return construct(type, std::move(value.items), where);
+  if (value.type == nullptr) {
+    const Places places{in_private, output_.new_space()};
+    Expression result = initialiser(std::move(value), type, places, where);
+    if (result.text.starts_with('{'))
+      result.text = fmt::format("(({}){})", spell(type, "", places, where), result.text);
+    return result;
+  }
+  if (type->is(Kind::array)) refuse(where, "OpenCL cannot copy an array; put it in a struct");
+  value = decay(std::move(value), where);
+  if (value.type == type) return value;
+  if (type->is(Kind::record)) return construct(type, {std::move(value)}, where);
+  if (type->is(Kind::nothing)) return {"((void)(" + value.text + "))", type};
+  if (value.constant && type->is_number()) return literal(*value.constant, type);
+  const bool is_scalar = value.type->is_number() || value.type->is_pointer();
+  if (type->is(Kind::boolean) && is_scalar) return {"((" + value.text + ") != 0)", type};
+  if (type->is_pointer() && (value.type->is(Kind::null) || (value.constant && !value.constant->is_true())))
+    value = {"0", type, {in_private, output_.new_space()}};
+  if (!is_scalar || type->is_pointer() != value.type->is_pointer())
+    refuse(where, fmt::format("OpenCL cannot turn {} into {}", describe(value.type), describe(type)));
+  return {fmt::format("(({})({}))", spell(type, "", value.places, where), value.text), type, value.places};
+}
+
+Expression Translator::cast(Expression value, const Type* type, const Token& where) {
+  if (type->is(Kind::reference)) {
+    const Expression reference = pass(value, types_.reference(value.type), where);
+    const std::string text = fmt::format("(({})({}))", spell(type, "", reference.places, where), reference.text);
+    return object(text, type, reference.places);
+  }
+  if (value.type == nullptr) return convert(std::move(value), type, where);
+  value = decay(std::move(value), where);
+  if (type->is(Kind::pointer) && value.type->is(Kind::integer)) {
+    const Places places{in_private, output_.new_space()};
+    return {fmt::format("(({})(ulong)({}))", spell(type->plain, "", places, where), value.text), type->plain, places};
+  }
+  if (type->is(Kind::integer) && value.type->is(Kind::pointer))
+    value = {"((ulong)(" + value.text + "))", types_.of(Scalar::u64)};
+  value = convert(std::move(value), type, where);
+  value.text = value.is_fixed ? value.text : "(" + value.text + ")";
+  return value;
+}
+
+Expression Translator::reinterpret_bits(const Expression& value, const Type* type, const Token& where) {
+  const Expression from = decay(value, where);
+  type = type->plain;
+  if (layout(from.type, where).first != layout(type, where).first)
+    refuse(where, "the types of a bit cast differ in size");
+  if (from.type->is_pointer()) output_.join(from.places.to, in_global, where);
+  std::string& name = bit_casts_[{from.type, type}];
+  if (name.empty()) {
+    name = output_.add("bit_cast", &where);
+    const std::string parameter = spell(from.type, "from", {}, where);
+    output_.define(name, fmt::format("static inline __attribute__((always_inline)) {} {{ union {{ {}; {}; }} both; "
+                                     "both.from = from; return both.to; }}",
+                                     spell(type, name + "(" + parameter + ")", {}, where), parameter,
+                                     spell(type, "to", {}, where)));
+  }
+  return {fmt::format("{}({})", name, from.text), type};
+}
+
+/// What C takes for a parameter or variable of that type. For a reference that is an address, and keeps the type.
+Expression Translator::pass(Expression value, const Type* type, const Token& where) {
+  if (!type->is(Kind::reference)) return convert(std::move(value), type, where);
+  const Type* element = type->element;
+  const auto is_same = [&](const Type* given) {
+    constexpr unsigned all = Type::constant | Type::changing | Type::restricted;
+    return given != nullptr && types_.qualified(given, all) == types_.qualified(element, all);
+  };
+  if (value.is_object && is_same(value.type))
+    return {value.address.empty() ? "(&" + value.text + ")" : value.address, type, value.places};
+  if (element->is(Kind::array) && is_same(value.type)) return {"(&" + value.text + ")", type, value.places};
+  value = convert(std::move(value), element, where);
+  const std::string name = new_name("temporary");
+  current_->temporaries += fmt::format("\n{};", spell(element->plain, name, value.places, where));
+  return {fmt::format("({0} = {1}, &{0})", name, value.text), type, {in_private, value.places.to}};
+}
+
+Expression Translator::construct(const Type* type, Arguments arguments, const Token& where) {
+  const Record& record = *members(type, where)->record;
+  if (arguments.size() == 1 && arguments[0].type != nullptr && arguments[0].type->plain == type->plain)
+    return decay(std::move(arguments[0]), where);
+  const Entity constructors{.functions = record.constructors};
+  if (!record.constructors.empty() && (!arguments.empty() || best(constructors, nullptr, {})))
+    return call_named(constructors, *record.name, nullptr, std::move(arguments));
+  std::span items(arguments);
+  Expression result = fill(items, type, {}, where);
+  if (!items.empty()) refuse(where, fmt::format("there are too many values for {}", describe(type)));
+  result.text = fmt::format("(({}){})", spell(type->plain, "", {}, where), result.text);
+  return result;
+}
+
+/// What follows the `=` of a declaration in C.
+Expression Translator::initialiser(Expression value, const Type* type, Places places, const Token& where) {
+  const bool is_aggregate =
+      type->is(Kind::array) || (type->is(Kind::record) && members(type, where)->record->constructors.empty());
+  const bool is_copy = value.items.size() == 1 && value.items[0].type != nullptr &&
+                       value.items[0].type->plain == type->plain && !type->is(Kind::array);
+  if (value.type == nullptr && is_aggregate && !is_copy) {
+    std::span items(value.items);
+    Expression result = fill(items, type, places, where);
+    if (!items.empty()) refuse(where, fmt::format("there are too many values for {}", describe(type)));
+    return result;
+  }
+  if (value.type == nullptr && (is_copy || !type->unreferenced()->is(Kind::record))) {
+    if (value.items.size() > 1) refuse(where, fmt::format("there are too many values for {}", describe(type)));
+    value = value.items.empty() ? literal({}, types_.of(Scalar::i32)) : Expression(value.items[0]);
+  }
+  value = pass(std::move(value), type, where);
+  if (type->is(Kind::reference)) output_.join(places.at, value.places.at, where);
+  if (type->unreferenced()->is_pointer()) output_.join(places.to, value.places.to, where);
+  // C takes no compound literal within a constant's initialiser.
+  if (value.is_fixed && type->is(Kind::record)) {
+    const std::size_t first = value.text.find('{');
+    value.text = value.text.substr(first, value.text.rfind('}') + 1 - first);
+  }
+  return value;
+}
+
+/// Takes as many items as an array or an aggregate needs, with or without inner braces.
+Expression Translator::fill(std::span<Expression>& items, const Type* type, Places places, const Token& where) {
+  const Nested nested(*this, where);
+  Expression result{.type = type->plain, .places = places, .is_fixed = true};
+  const auto add = [&](const Expression& part) {
+    result.text += (result.text.empty() ? "" : ", ") + part.text;
+    result.is_fixed &= part.is_fixed;
+  };
+  const auto take = [&](const Type* part, Places own) {
+    const Type* given = items[0].type;
+    const bool is_aggregate =
+        part->is(Kind::array) || (part->is(Kind::record) && members(part, where)->record->constructors.empty());
+    if (given != nullptr && is_aggregate && (given->plain != part->plain || part->is(Kind::array)))
+      return add(fill(items, part, own, where));
+    add(initialiser(std::move(std::exchange(items, items.subspan(1))[0]), part, own, where));
+  };
+  if (type->is(Kind::array)) {
+    for (std::int64_t at = 0; at < type->count; ++at) {
+      if (!items.empty()) {
+        take(type->element, places);
+      } else if (at == 0 || default_value(type->element, where)) {
+        add(initialiser({}, type->element, places, where));
+      } else {
+        break;
+      }
+    }
+  } else {
+    const Record& record = *members(type, where)->record;
+    for (const Field& field : record.fields) {
+      const bool is_given = !items.empty() && (items[0].designator.empty() || items[0].designator == field.name);
+      if (record.is_union && (!result.text.empty() || (!is_given && !items.empty()))) continue;
+      const Type* part = field.type;
+      if (is_given) {
+        items[0].designator.clear();
+        take(part, field.places);
+      } else {
+        add(initialiser(
+            field.initialiser.empty() ? Expression() : initial_value({field.initialiser, record.scope}, part), part,
+            field.places, where));
+      }
+      if (record.is_union)
+        result.text = fmt::format(".{} = {}", unique_name(field.name, &field - record.fields.data()), result.text);
+    }
+  }
+  result.text = "{" + (result.text.empty() ? "0" : result.text) + "}";
+  return result;
+}
+
+/// Reads `= value`, `{...}` or `(...)`, and completes the type from it.
+Expression Translator::initial_value(Cursor in, const Type*& type) {
+  const Token& where = in.here();
+  Expression value;
+  if (in.is("(")) {
+    Arguments arguments = list(in.enter("("));
+    value = type->is(Kind::record)  ? construct(type, std::move(arguments), where)
+            : arguments.size() == 1 ? std::move(arguments[0])
+                                    : Expression{.items = std::move(arguments)};
+  } else if (!in.done()) {
+    in.accept("=");
+    value = assignment(in);
+  }
+  in.expect_end();
+  if (type->is(Kind::array) && type->count == 0) {
+    std::int64_t count = 0;
+    Arguments copy = value.items;
+    for (std::span items(copy); !items.empty(); ++count)
+      fill(items, types_.array(type->element, 1), {in_private, output_.new_space()}, where);
+    type = types_.array(type->element, count);
+  }
+  if (type->is(Kind::unknown) && value.type == nullptr && value.items.size() == 1) value = Expression(value.items[0]);
+  type = deduced(type, value, where);
+  return value;
+}
+
+/// Null if an object of that type starts with no value.
+std::optional<Expression> Translator::default_value(const Type* type, const Token& where) {
+  while (type->is(Kind::array)) type = type->element;
+  if (!type->is(Kind::record)) return std::nullopt;
+  const Nested nested(*this, where);
+  const Record& record = *members(type, where)->record;
+  const bool has_one = !record.constructors.empty() || std::ranges::any_of(record.fields, [&](const Field& field) {
+    return !field.initialiser.empty() || default_value(field.type, where);
+  });
+  return has_one ? std::optional(Expression()) : std::nullopt;
+}
+
+}  // namespace rill::detail::clc

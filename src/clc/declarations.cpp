@@ -1,0 +1,261 @@
+// What namespaces and classes declare. A declaration that OpenCL cannot take is an error only where it is used.
+
+#include <algorithm>
+#include <rill/error.hpp>
+
+#include "clc/translator.hpp"
+
+namespace rill::detail::clc {
+namespace {
+
+Entity lazily(std::function<Entity()> make) { return {.kind = Entity::Kind::lazy, .lazy = std::move(make)}; }
+
+Entity failing(std::string message) {
+  return lazily([message = std::move(message)]() -> Entity { throw CompileError(message); });
+}
+
+void pass_semicolon(Cursor& in) {
+  while (!in.done() && !in.accept(";")) in.pass();
+}
+
+}  // namespace
+
+Translator::Translator(Span source) : template_names_{"template", "static_cast", "const_cast", "reinterpret_cast"} {
+  Record& vector = new_record(source.front(), global_);
+  vector.is_opened = true;
+  vector.size_bytes = vector.alignment_bytes = 16;
+  vector.spelling = "uint4";
+  global_->names["__uint4"] = Entity::of(vector.type);
+  declare_all({source, global_});
+}
+
+void Translator::declare_all(Cursor in) {
+  while (!in.done()) declare(in);
+}
+
+void Translator::declare(Cursor& in) {
+  if (in.accept(";")) return;
+  if (in.is("namespace") || (in.is("inline") && in.is("namespace", 1))) return declare_namespace(in);
+  if (in.is("extern") && in.is("\"C\"", 1)) {
+    in.at += 2;
+    if (in.is("{")) return declare_all(in.enter("{"));
+  }
+  if (in.is_any({"public", "private", "protected"})) {
+    in.at += 2;
+    return;
+  }
+  if (in.is("static_assert")) return check_assertion(in);
+  const bool is_template = in.is("template");
+  const Head head = is_template ? template_head(in) : Head{in.scope};
+  if (!is_template && in.is("using")) return declare_using(in);
+  bool is_function = false;
+  const Token* word = declared_name(in, is_function);
+  if (is_function) return declare_function(in, word, head);
+  if (in.is("friend")) return pass_semicolon(in);
+  if (is_template) return declare_template(in, word, head);
+  if (in.scope->kind == Scope::Kind::record) return declare_objects(in);
+  Cursor own = in;
+  pass_semicolon(in);
+  try {
+    declare_objects(own);
+  } catch (const CompileError& error) {
+    bind(in.scope, *word, failing(error.what()));
+  }
+}
+
+/// The name that the declaration is first about, told from its shape.
+const Token* Translator::declared_name(Cursor in, bool& is_function) const {
+  const Token* name = in.at;
+  while (!in.done() && !in.is_any({";", "=", "{", "[", ",", ":"})) {
+    if (in.is("operator")) return is_function = true, in.at;
+    if (in.is_any({"alignas", "decltype", "__launch_bounds__", "__work_group"})) {
+      in.next();
+      in.pass();
+    } else if (in.is("(")) {
+      is_function = !in.is("*", 1) && !in.is("-", 1) && in.at[1].kind != Token::Kind::number;
+      break;
+    } else if (const Token* end = in.is("<") ? after_angles(in) : nullptr) {
+      in.at = end;
+    } else {
+      if (in.is_word() && !in.is("final")) name = in.at;
+      in.next();
+    }
+  }
+  return name;
+}
+
+void Translator::declare_namespace(Cursor& in) {
+  const bool is_inline = in.accept("inline");
+  in.expect("namespace");
+  if (in.is("=", 1)) {
+    const Token& alias = in.word();
+    in.next();
+    bind(in.scope, alias, name(in));
+    return;
+  }
+  Scope* scope = in.scope;
+  for (; in.is_word(); in.accept("::")) {
+    const Token& word = in.next();
+    if (!scope->names[word.text].is(Entity::Kind::scope)) {
+      bind(scope, word, {.kind = Entity::Kind::scope, .scope = new_scope(scope, Scope::Kind::space)});
+      if (is_inline) scope->nominated.push_back(scope->names[word.text].scope);
+    }
+    scope = scope->names[word.text].scope;
+  }
+  const Nested nested(*this, in.here());
+  declare_all({in.bracket("{"), scope});
+}
+
+void Translator::declare_using(Cursor& in) {
+  in.next();
+  if (in.accept("namespace")) {
+    const Entity found = name(in);
+    if (found.scope == nullptr) in.unexpected();
+    if (found.scope != in.scope) in.scope->nominated.push_back(found.scope);
+  } else if (in.is("=", 1)) {
+    const Token& alias = in.word();
+    in.next();
+    const auto make = [this, &alias, tokens = Cursor(until_comma(in), in.scope)] {
+      const Type* type = whole_type(tokens);
+      if (type == nullptr) refuse(alias, fmt::format("OpenCL cannot take the type that '{}' stands for", alias.text));
+      return Entity::of(type);
+    };
+    bind(in.scope, alias, in.scope->kind == Scope::Kind::block ? make() : lazily(make));
+  } else {
+    do {
+      Cursor one(until_comma(in), in.scope);
+      try {
+        bind(in.scope, one.end[-1], name(one));
+      } catch (const CompileError& error) {
+        bind(in.scope, one.end[-1], failing(error.what()));
+      }
+    } while (in.accept(","));
+  }
+  in.expect(";");
+}
+
+void Translator::declare_function(Cursor& in, const Token* name, Head head) {
+  Function& function = functions_.emplace_back(std::move(head), name, Span(in.at, name));
+  const auto says = [all = function.result](std::string_view word) {
+    return std::ranges::contains(all, word, &Token::text);
+  };
+  Record* record = in.scope->record;
+  function.owner = says("static") || says("friend") ? nullptr : record;
+  function.is_constructor = record != nullptr && name->text == record->name->text;
+  function.is_explicit = says("explicit");
+  function.is_constexpr = says("constexpr") || says("consteval");
+  function.is_builtin = says("__builtin");
+  in.at = name;
+  const std::string text = *name == "operator" ? operator_name(in) : in.next().text;
+  const bool is_specialisation = in.is("<");
+  if (is_specialisation) in.at = after_angles(in);
+  function.parameters = in.bracket("(");
+  const auto until_body = [&] {
+    const Token* first = in.at;
+    while (!in.done() && !in.is_any({";", "{", ":", "=", "requires"})) in.pass();
+    return Span(first, in.at);
+  };
+  for (; in.is_any({"const", "noexcept", "&", "("}); in.pass()) function.is_const |= in.is("const");
+  if (in.accept("->")) function.result = until_body();
+  if (in.accept("requires")) function.constraint = until_body();
+  if (in.accept(":")) {
+    const Token* first = in.at;
+    while (!in.done() && !(in.is("{") && in.at[-1].closes())) in.pass();
+    function.initialisers = {first, in.at};
+  }
+  const bool is_implicit = in.is("=") && !in.is("0", 1);
+  if (in.is("{")) function.body = in.bracket("{");
+  if (!function.body) pass_semicolon(in);
+  if (is_implicit || (record == nullptr && name[-1] == "::")) return;
+
+  const bool copies = function.is_constructor && function.head.parameters.empty() && function.parameters.size() <= 4 &&
+                      std::ranges::contains(function.parameters, name->text, &Token::text);
+  if (record != nullptr && (says("virtual") || says("~") || copies)) {
+    refuse(*name, fmt::format("OpenCL cannot take the {} of '{}'",
+                              copies      ? "copy constructor"
+                              : says("~") ? "destructor"
+                                          : "virtual function",
+                              record->name->text));
+  }
+  if (function.is_constructor) return record->constructors.push_back(&function);
+  if (record != nullptr && says("friend")) return record->friends.push_back(&function);
+  if (!function.head.parameters.empty()) template_names_.insert(text);
+  Entity& known = in.scope->names[text];
+  if (is_specialisation)
+    known = failing(
+        fmt::format("{}:{}: OpenCL cannot take a specialisation of the function '{}'", *name->file, name->line, text));
+  if (known.is(Entity::Kind::lazy)) return;
+  if (!known.is(Entity::Kind::functions)) known = {.kind = Entity::Kind::functions};
+  known.functions.push_back(&function);
+  in.scope->declared.try_emplace(text, name);
+}
+
+void Translator::declare_objects(Cursor& in) {
+  const Specifiers given = specifiers(in);
+  Record* record = in.scope->record;
+  if (record != nullptr && in.is(";") && given.type->is(Kind::record) &&
+      given.type->record->name->is_any({"struct", "union"}))
+    refuse(*in.at, "OpenCL cannot take a member with no name");
+  for (; !in.accept(";"); in.accept(",")) {
+    Declarator declared = declarator(in, given.type);
+    if (declared.name == nullptr) in.unexpected();
+    if (in.is(":")) refuse(*in.at, "OpenCL has no bit-fields");
+    declared.alignment_bytes = std::max(declared.alignment_bytes, given.alignment_bytes);
+    const Cursor value(until_comma(in), in.scope);
+    if (given.is_typedef) {
+      bind(in.scope, *declared.name, Entity::of(declared.type));
+    } else if (record != nullptr && !given.is_static) {
+      record->fields.push_back({declared.name->text,
+                                declared.type,
+                                {output_.new_space(), output_.new_space()},
+                                value.rest(),
+                                declared.alignment_bytes});
+      bind(in.scope, *declared.name, {.kind = Entity::Kind::field, .type = record->type});
+    } else {
+      bind(in.scope, *declared.name, lazily([=, this] { return global(given, declared, value); }));
+    }
+  }
+}
+
+/// A constant whose value is not fixed is worked out where it is used.
+Entity Translator::global(const Specifiers& given, const Declarator& declared, Cursor initialiser) {
+  const Token& word = *declared.name;
+  if (!given.is_constexpr && !declared.type->is_const())
+    refuse(word, fmt::format("OpenCL has no global or static variables; make '{}' const", word.text));
+  const Type* type = declared.type;
+  Expression value = initial_value(initialiser, type);
+  value = convert(std::move(value), type, word);
+  value.type = types_.qualified(type, Type::constant);
+  return Entity::of(value.is_fixed && !type->is_number() ? table(word, value, declared.alignment_bytes) : value);
+}
+
+/// `initial` is a compound literal.
+Expression Translator::table(const Token& name, const Expression& initial, std::int64_t alignment_bytes) {
+  if (initial.is_object) return initial;
+  const std::string mark = output_.add(name.text, &name);
+  const std::size_t first = initial.text.find('{');
+  output_.define(mark,
+                 fmt::format("{}{} = {};", spell_object(initial.type, mark, "__constant ", in_global, name),
+                             alignment_bytes > 0 ? fmt::format(" __attribute__((aligned({})))", alignment_bytes) : "",
+                             initial.text.substr(first, initial.text.rfind('}') + 1 - first)));
+  return {.text = mark, .type = initial.type, .places = {in_constant}, .is_object = true};
+}
+
+/// One that cannot be worked out here has passed on the host.
+void Translator::check_assertion(Cursor& in) {
+  const Token& word = in.next();
+  Cursor inner = in.enter("(");
+  bool passes = true;
+  try {
+    Instance unused;
+    const Writing writing(*this, unused);
+    const Expression value = truth(assignment(inner), word);
+    passes = !value.constant || value.constant->is_true();
+  } catch (const CompileError&) {
+    return;
+  }
+  if (!passes)
+    refuse(word, "a static assertion failed" + (inner.accept(",") ? ": " + syntax::spell(inner.rest()) : ""));
+}
+
+}  // namespace rill::detail::clc

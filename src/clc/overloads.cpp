@@ -1,0 +1,194 @@
+// The best function is the one whose conversions cost least in all, which for a valid call is the one that C++ picks.
+
+#include <algorithm>
+#include <rill/error.hpp>
+
+#include "clc/translator.hpp"
+
+namespace rill::detail::clc {
+namespace {
+
+constexpr int adds_const = 1, promotes = 4, converts_number = 16, constructs = 256;
+
+bool is_pack(Span parameter) { return std::ranges::contains(parameter, "...", &Token::text); }
+
+}  // namespace
+
+std::vector<Parameter> Translator::parameters_of(const Function& function, Scope* scope, const Token** empty_pack) {
+  std::vector<Parameter> all;
+  for (Cursor list(function.parameters, scope); !list.done(); list.accept(",")) {
+    const Span tokens = until_comma(list);
+    if (tokens.size() == 1 && tokens[0].is_any({"void", "..."})) break;
+    const std::vector<Scope*> scopes = is_pack(tokens) ? expansions(tokens, scope) : std::vector{scope};
+    if (scopes.empty() && empty_pack != nullptr) *empty_pack = &tokens.back();
+    for (Scope* names : scopes) {
+      Cursor in(tokens, names);
+      const Declarator declared = declarator(in, specifiers(in).type);
+      if (!in.accept("=")) in.expect_end();
+      const Type* type = declared.type->is(Kind::array) ? types_.decayed(declared.type) : declared.type;
+      all.push_back({type, declared.name, in.rest(), is_pack(tokens)});
+    }
+  }
+  return all;
+}
+
+/// Strips a parameter's type and its argument's of what deduction leaves aside, and returns the latter.
+const Type* Translator::as_deduced(const Type*& pattern, const Expression& argument) {
+  const bool is_reference = pattern->is(Kind::reference);
+  pattern = is_reference ? pattern->element : pattern->plain;
+  return is_reference ? argument.type : types_.decayed(argument.type);
+}
+
+/// Throws CompileError if the function's declaration makes no sense for these arguments.
+Match Translator::match(const Function& function, const Entities& given, const Expression* object,
+                        const Arguments& arguments, bool converts) {
+  Match result{&function, function.head.scope};
+  const auto rejected = [&] { return result.cost = no_match, result; };
+  if (function.head.parameters.size() < given.size() &&
+      (function.head.parameters.empty() || !function.head.parameters.back().is_pack))
+    return rejected();
+  if (!function.head.parameters.empty()) {
+    Bindings found;
+    result.scope = with_unknowns(function.head, given, found);
+    Cursor list(function.parameters, result.scope);
+    for (std::size_t at = 0; !list.done() && at < arguments.size(); ++at, list.accept(",")) {
+      Cursor in(until_comma(list), result.scope);
+      const bool takes_all = is_pack(in.rest());
+      const Type* pattern = nullptr;
+      try {
+        pattern = declarator(in, specifiers(in).type).type;
+      } catch (const CompileError&) {
+        continue;  // Nothing is deduced from such a type.
+      }
+      if (pattern->is(Kind::array)) pattern = types_.decayed(pattern);
+      for (const Expression& argument : std::span(arguments).subspan(at, takes_all ? arguments.size() - at : 1)) {
+        if (argument.type == nullptr) continue;
+        const Type* wanted = pattern;
+        const Type* type = as_deduced(wanted, argument);
+        Bindings elements;
+        result.detail +=
+            deduce(Entity::of(wanted->plain == wanted || !wanted->is(Kind::unknown) ? wanted : wanted->plain),
+                   Entity::of(wanted->is(Kind::unknown) && !type->is(Kind::array)
+                                  ? types_.qualified(type->plain, type->qualifiers & ~wanted->qualifiers)
+                                  : type),
+                   takes_all ? elements : found, types_);
+        for (const auto& [name, element] : elements) {
+          found[name].kind = Entity::Kind::pack;
+          found[name].parts.push_back(element);
+        }
+      }
+    }
+    const bool is_open = std::ranges::any_of(function.head.parameters, [&](const TemplateParameter& parameter) {
+      return !found.contains(parameter.name) && !parameter.is_pack && parameter.fallback.empty();
+    });
+    if (is_open) return rejected();
+    result.key = key_of(settle(function.head, result.scope, found, *function.name));
+  }
+  if (!holds(function.constraint, result.scope)) return rejected();
+  result.detail += function.constraint.empty() && function.head.constraint.empty() ? 0 : 1;
+  result.detail += function.head.parameters.empty() ? 1000 : 0;
+
+  result.parameters = parameters_of(function, result.scope, &result.empty_pack);
+  const std::size_t count = result.parameters.size();
+  const bool takes_more = !function.parameters.empty() && function.parameters.back() == "...";
+  if (arguments.size() > count ? !takes_more
+                               : arguments.size() < count && result.parameters[arguments.size()].fallback.empty())
+    return rejected();
+  for (std::size_t at = 0; at < std::min(count, arguments.size()); ++at) {
+    const Type*& type = result.parameters[at].type;
+    type = deduced(type, arguments[at], *function.name);
+    result.cost += cost(arguments[at], type, converts);
+    if (result.cost >= no_match) return result;
+  }
+  if (function.owner != nullptr && !function.is_constructor) {
+    if (object == nullptr || (object->type->is_const() && !function.is_const)) return rejected();
+    result.cost += function.is_const && !object->type->is_const() ? adds_const : 0;
+  }
+  if (function.is_constructor) {
+    result.result = function.owner->type;
+  } else {
+    Cursor in(function.result, result.scope);
+    result.specifiers = specifiers(in);
+    result.result = declarator(in, result.specifiers.type).type;
+  }
+  return result;
+}
+
+/// With `has_operand`, the first argument is the object of those functions that have one.
+std::optional<Match> Translator::best(const Entity& functions, const Expression* object, const Arguments& arguments,
+                                      bool converts, bool has_operand) {
+  std::optional<Match> chosen;
+  const auto rank = [](const Match& one) { return std::tuple(one.cost, -one.detail, !one.function->body); };
+  for (const Function* function : functions.functions) {
+    if (function->is_explicit && !converts) continue;
+    try {
+      Match one =
+          has_operand && function->owner != nullptr
+              ? match(*function, functions.parts, arguments.data(), {arguments.begin() + 1, arguments.end()}, converts)
+              : match(*function, functions.parts, object, arguments, converts);
+      if (one.cost < no_match && (!chosen || rank(one) < rank(*chosen))) chosen = std::move(one);
+    } catch (const CompileError& error) {
+      mismatch_ = error.what();
+    }
+  }
+  return chosen;
+}
+
+int Translator::cost(const Expression& argument, const Type* wanted, bool converts) {
+  const Type* given = argument.type;
+  int extra = 0;
+  if (wanted->is(Kind::reference)) {
+    const bool takes_values = wanted->count == 1 || wanted->element->is_const();
+    wanted = wanted->element;
+    if (given != nullptr && types_.qualified(given, wanted->qualifiers) == wanted &&
+        (argument.is_object || takes_values))
+      return given == wanted ? 0 : adds_const;
+    if (given != nullptr && given->is(Kind::array) && wanted->is(Kind::array))
+      return types_.qualified(given, Type::constant) == wanted ? adds_const : no_match;
+    if (!takes_values) return no_match;
+    extra = adds_const;
+  }
+  if (given == nullptr) return converts_number;
+  given = types_.decayed(given);
+  wanted = wanted->plain;
+  if (given == wanted) return extra;
+  if (wanted->is(Kind::record)) {
+    const Entity constructors{.functions = members(wanted, *wanted->record->name)->record->constructors};
+    return converts && best(constructors, nullptr, {argument}, false) ? constructs : no_match;
+  }
+  if (wanted->is_number() && wanted->record == nullptr && given->is_number()) {
+    const bool is_promotion =
+        wanted == types_.of(given->promoted()) || (given->name == "float" && wanted->name == "double");
+    return is_promotion ? promotes : converts_number;
+  }
+  if (wanted->is(Kind::boolean)) return given->is_pointer() ? converts_number : no_match;
+  if (!wanted->is(Kind::pointer)) return no_match;
+  if (given->is(Kind::null) || (argument.constant && given->is_integral() && !argument.constant->is_true()))
+    return converts_number;
+  if (!given->is(Kind::pointer) || (given->element->is_const() && !wanted->element->is_const())) return no_match;
+  constexpr unsigned both = Type::constant | Type::changing;
+  if (types_.qualified(given->element, both) == types_.qualified(wanted->element, both)) return adds_const;
+  return wanted->element->is(Kind::nothing) ? converts_number : no_match;
+}
+
+/// The functions that are found by their arguments' types.
+void Translator::add_associated(Entity& functions, const Token& where, const std::string& name,
+                                const Arguments& arguments) {
+  for (const Expression& argument : arguments) {
+    if (argument.type == nullptr || argument.type->record == nullptr) continue;
+    Scope* scope = members(argument.type, where);
+    std::vector<const Function*> more;
+    for (const Function* function : scope->record->friends) {
+      Cursor in(Span(function->name, function->parameters.data()), scope);
+      if ((in.is("operator") ? operator_name(in) : in.at->text) == name) more.push_back(function);
+    }
+    while (scope->kind != Scope::Kind::space) scope = scope->parent;
+    if (const auto known = scope->names.find(name); known != scope->names.end())
+      more.append_range(known->second.functions);
+    for (const Function* function : more) {
+      if (!std::ranges::contains(functions.functions, function)) functions.functions.push_back(function);
+    }
+  }
+}
+
+}  // namespace rill::detail::clc

@@ -1,0 +1,206 @@
+// Classes and closures: their members and layouts, and how C spells types.
+
+#include <algorithm>
+
+#include "clc/translator.hpp"
+
+namespace rill::detail::clc {
+
+Record& Translator::new_record(const Token& name, Scope* parent) {
+  Record& record = records_.emplace_back(&name, new_scope(parent, Scope::Kind::record));
+  record.scope->record = &record;
+  record.type = types_.add({.kind = Kind::record, .name = name.text, .record = &record});
+  return record;
+}
+
+const Type* Translator::record_type(Cursor& in) {
+  const Token& keyword = in.next();
+  if (in.accept("alignas")) in.pass();
+  const Token& word = in.is_word() ? *in.at : keyword;
+  const bool has_name = &word != &keyword;
+  const bool defines = !has_name || in.is("{", 1) || in.is(":", 1) || in.is("final", 1);
+  if (!defines && !in.is(";", 1) && !find(in.scope, word.text, &word).is(Entity::Kind::none)) return name(in).type;
+  const auto known = has_name ? in.scope->names.find(word.text) : in.scope->names.end();
+  const Type* earlier = known != in.scope->names.end() ? known->second.type : nullptr;
+  Record& record = earlier != nullptr && earlier->is(Kind::record) ? *earlier->record : new_record(word, in.scope);
+  if (has_name) bind(in.scope, in.next(), Entity::of(record.type));
+  if (!defines) return record.type;
+  while (!in.done() && !in.is("{")) in.pass();
+  in.bracket("{");
+  record.tokens = {&keyword, in.at};
+  if (in.is("alignas")) record.alignment_bytes = alignment_in(in);
+  return record.type;
+}
+
+Scope* Translator::members(const Type* type, const Token& where) {
+  if (type->record == nullptr) refuse(where, fmt::format("{} has no members", describe(type)));
+  Record& record = *type->record;
+  if (record.is_opened) return record.scope;
+  const Nested nested(*this, where);
+  if (record.generic != nullptr) {
+    const auto [definition, scope] = choose(*record.generic, record.arguments);
+    record.tokens = definition->tokens;
+    record.scope->parent = scope;
+    record.scope->names[record.name->text] = {
+        .kind = Entity::Kind::type, .type = record.type, .generic = record.generic};
+  }
+  Cursor in(record.tokens, record.scope->parent);
+  if (!std::ranges::contains(record.tokens, "{", &Token::text))
+    refuse(where, fmt::format("'{}' is not defined", type->name));
+  record.is_union = in.next() == "union";
+  if (in.is("alignas")) record.alignment_bytes = alignment_in(in);
+  while (!in.is_any({"{", ":"})) in.pass();
+  while (in.accept(":") || in.accept(",")) {
+    if (in.is_any({"public", "protected", "private"})) in.next();
+    const Token& base = in.here();
+    record.scope->nominated.push_back(members(specifiers(in).type, base));
+    if (!record.scope->nominated.back()->record->fields.empty())
+      refuse(base, "OpenCL cannot take a base class that has data");
+  }
+  record.is_opened = true;
+  try {
+    declare_all({in.bracket("{"), record.scope});
+  } catch (...) {
+    record.is_opened = false;
+    record.fields.clear();
+    throw;
+  }
+  return record.scope;
+}
+
+/// The size and the alignment.
+std::pair<std::int64_t, std::int64_t> Translator::layout(const Type* type, const Token& where) {
+  if (type->is(Kind::array)) {
+    auto [size, alignment] = layout(type->element, where);
+    if (__builtin_mul_overflow(size, type->count, &size) || size > INT32_MAX)
+      refuse(where, "this array has more than 2^31 bytes");
+    return {size, alignment};
+  }
+  if (!type->is(Kind::record)) return {type->size_bytes, type->size_bytes};
+  Record& record = *members(type, where)->record;
+  if (record.size_bytes > 0) return {record.size_bytes, record.alignment_bytes};
+  const Nested nested(*this, where);
+  const auto round_up = [](std::int64_t size, std::int64_t step) { return (size + step - 1) / step * step; };
+  std::int64_t end = record.fields.empty() ? 1 : 0;
+  for (const Field& field : record.fields) {
+    const auto [size, natural] = layout(field.type, where);
+    const std::int64_t alignment = std::max({natural, field.alignment_bytes, std::int64_t{1}});
+    record.alignment_bytes = std::max(record.alignment_bytes, alignment);
+    end = record.is_union ? std::max(end, size) : round_up(end, alignment) + size;
+  }
+  record.size_bytes = round_up(end, record.alignment_bytes);
+  const std::string mark = output_.add(record.name->text, record.name);
+  record.spelling = (record.is_union ? "union " : "struct ") + mark;
+  std::string text = record.fields.empty() ? "char nothing; " : "";
+  for (const Field& field : record.fields) {
+    text += spell(field.type, unique_name(field.name, &field - record.fields.data()), field.places, where);
+    text += field.alignment_bytes > 0 ? fmt::format(" __attribute__((aligned({}))); ", field.alignment_bytes) : "; ";
+  }
+  output_.define(
+      mark, fmt::format("{} {{ {}}} __attribute__((aligned({})));", record.spelling, text, record.alignment_bytes));
+  return {record.size_bytes, record.alignment_bytes};
+}
+
+/// Declares `inner`.
+std::string Translator::spell(const Type* type, const std::string& inner, Places places, const Token& where) {
+  if (!type->is(Kind::reference)) return spell_object(type, inner, "", places.to, where);
+  return spell_object(type->element, "(*" + inner + ")", Output::mark_of(places.at) + " ", places.to, where);
+}
+
+/// `space` is the object's own, as text.
+std::string Translator::spell_object(const Type* type, std::string inner, std::string space, Space to,
+                                     const Token& where) {
+  if (type->is(Kind::array))
+    return spell_object(type->element, fmt::format("{}[{}]", inner, type->count), std::move(space), to, where);
+  if ((type->qualifiers & Type::changing) != 0) space += "volatile ";
+  if (type->is_pointer()) {
+    const Type* element = type->is(Kind::null) ? types_.named("void") : type->element;
+    inner = fmt::format("*{}{}{}", space, (type->qualifiers & Type::restricted) != 0 ? "restrict " : "", inner);
+    return spell_object(element, element->is(Kind::array) ? "(" + inner + ")" : inner, Output::mark_of(to) + " ",
+                        in_global, where);
+  }
+  std::string name = type->name;
+  if (type->is(Kind::unknown)) refuse(where, fmt::format("OpenCL cannot take '{}' here", name));
+  if (type->is(Kind::record)) name = (layout(type, where), type->record->spelling);
+  if (name == "double") name = double_;
+  if (type->is_integral()) {
+    const std::int64_t size = type->size_bytes;
+    name = fmt::format("{}{}", type->is_signed ? "" : "u",
+                       size == 1   ? "char"
+                       : size == 2 ? "short"
+                       : size == 4 ? "int"
+                                   : "long");
+  }
+  return fmt::format("{}{}{}{}", space, name, inner.empty() ? "" : " ", inner);
+}
+
+Expression Translator::field_of(const Expression& object, const Field& field, const Token& where) {
+  layout(object.type, where);
+  const std::string text =
+      fmt::format("{}{}{}", object.address.empty() ? object.text : object.address, object.address.empty() ? "." : "->",
+                  unique_name(field.name, &field - object.type->record->fields.data()));
+  if (field.type->is(Kind::reference)) return this->object(text, field.type, field.places);
+  return {text,
+          types_.qualified(field.type, object.type->qualifiers),
+          {object.places.at, field.places.to},
+          object.is_object};
+}
+
+Expression Translator::member(const Expression& object, const Entity& found, const Token& name) {
+  if (found.is(Entity::Kind::value)) return found.value;
+  if (!found.is(Entity::Kind::field) || found.type != object.type->plain)
+    refuse(name, fmt::format("{} has no member '{}' in OpenCL kernels", describe(object.type), name.text));
+  return field_of(object, *std::ranges::find(found.type->record->fields, name.text, &Field::name), name);
+}
+
+/// A closure has a field for each variable of the function that its body names.
+Expression Translator::lambda(Cursor& in) {
+  const Token& first = *in.at;
+  const Span captures = in.bracket("[");
+  if (std::ranges::count(captures, "=", &Token::text) > (!captures.empty() && captures[0] == "=" ? 1 : 0))
+    refuse(first, "OpenCL cannot take a capture with an initialiser");
+  Record& record = new_record(first, in.scope);
+  record.is_opened = record.is_closure = true;
+  Function& function = functions_.emplace_back(Head{record.scope}, &first);
+  function.owner = &record;
+  function.is_const = true;
+  if (in.is("(")) function.parameters = in.bracket("(");
+  while (in.is_any({"mutable", "noexcept", "constexpr"})) in.next();
+  function.result = composed_.emplace_back(compose(first, "auto"));
+  if (in.accept("->")) {
+    const Token* type = in.at;
+    while (!in.done() && !in.is("{")) in.pass();
+    function.result = {type, in.at};
+  }
+  function.body = in.bracket("{");
+  record.scope->names["operator()"] = {.kind = Entity::Kind::functions, .functions = {&function}};
+
+  std::set<std::string> names{"this"};
+  for (const Token& word : *function.body) {
+    if (word.is_word()) names.insert(word.text);
+  }
+  Expression values;
+  for (const std::string& name : names) {
+    const Scope* scope = in.scope;
+    while (scope != nullptr && !scope->names.contains(name)) scope = scope->parent;
+    if (scope == nullptr || scope->kind != Scope::Kind::block) continue;
+    const Entity& found = scope->names.at(name);
+    if (!found.is(Entity::Kind::value)) continue;
+    const Expression& value = found.value;
+    if (value.constant || value.places.at == in_constant) {
+      record.scope->names[name] = value.constant ? Entity::of(literal(*value.constant, value.type)) : found;
+      continue;
+    }
+    const auto listed = std::ranges::find(captures, name, &Token::text);
+    const bool by_reference =
+        name != "this" && (listed != captures.end() ? listed != captures.begin() && listed[-1] == "&"
+                                                    : captures.empty() || captures[0] != "=");
+    // Only a copy of an array needs more than C has, and the closure cannot outlive a kernel's array.
+    const bool is_referred = by_reference || (value.type->is(Kind::array) && value.type->is_const());
+    record.fields.push_back({name, is_referred ? types_.reference(value.type) : value.type, value.places});
+    values.items.push_back(value);
+  }
+  return convert(std::move(values), record.type, first);
+}
+
+}  // namespace rill::detail::clc
