@@ -47,7 +47,7 @@ class OpenclSide : public Side {
   template <class... Arguments>
   cl::Kernel kernel(const char* name, const Arguments&... arguments) const {
     cl::Kernel made(program_, name);
-    cl_uint index = 0;
+    [[maybe_unused]] cl_uint index = 0;
     (made.setArg(index++, arguments), ...);
     return made;
   }
