@@ -105,6 +105,10 @@ endif()
 target_compile_definitions(rill-bench PRIVATE
   RILL_BENCH_FIBER=$<BOOL:${RILL_FIBER}> RILL_BENCH_CUDA=$<BOOL:${RILL_NVCC}> RILL_BENCH_CUDASTF=$<BOOL:${with_cudastf}>)
 
+if(RILL_MPI)
+  add_subdirectory(mpi)
+endif()
+
 if(RILL_BUILD_TESTS)
   foreach(device IN ITEMS cpu sim)
     add_test(NAME bench.smoke.${device}

@@ -1,4 +1,4 @@
-# Finds the system's libraries, and sets RILL_EIGEN, RILL_DLPACK, RILL_FIBER and RILL_OPENCL.
+# Finds the system's libraries, and sets RILL_EIGEN, RILL_DLPACK, RILL_FIBER, RILL_MPI and RILL_OPENCL.
 
 # Prints whether an optional part is on, with the detail that fits: what was found, or why it is off.
 function(rill_report part enabled detail_on detail_off)
@@ -27,6 +27,9 @@ find_package(Eigen3 CONFIG QUIET)
 find_package(dlpack CONFIG QUIET)
 find_package(boost_fiber ${Boost_VERSION} EXACT CONFIG QUIET)
 find_package(OpenCLHeaders CONFIG QUIET)
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI 3 QUIET COMPONENTS CXX)
+set(RILL_MPI ${MPI_FOUND})
 set(RILL_OPENCL ${OpenCLHeaders_FOUND})
 set(RILL_FIBER ${boost_fiber_FOUND})
 set(RILL_EIGEN ${Eigen3_FOUND})
@@ -40,3 +43,4 @@ rill_report("Eigen" "${RILL_EIGEN}" "${Eigen3_VERSION}" "not found; install libe
 rill_report("DLPack" "${RILL_DLPACK}" "${dlpack_DIR}" "not found; install libdlpack-dev")
 rill_report("Boost.Fiber" "${RILL_FIBER}" "${Boost_VERSION}" "not found; install libboost-fiber-dev")
 rill_report("OpenCL back end" "${RILL_OPENCL}" "${OpenCLHeaders_DIR}" "not found; install opencl-c-headers")
+rill_report("MPI" "${RILL_MPI}" "version ${MPI_CXX_VERSION}" "not found; install libopenmpi-dev")

@@ -39,3 +39,16 @@ endfunction()
 function(rill_build_as_a_user target)
   set_target_properties(${target} PROPERTIES CXX_STANDARD 20)
 endfunction()
+
+# Adds a test that runs `program`, with the arguments that follow, on that many ranks of one device.
+function(rill_add_mpi_test name ranks device program)
+  add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:${program}> ${ARGN})
+  set(environment RILL_DEVICE=${device} "RILL_CACHE_DIR=${RILL_TEST_CACHE_DIR}" ${RILL_MPI_TEST_ENVIRONMENT})
+  set_tests_properties(${name} PROPERTIES
+    LABELS mpi_tests ENVIRONMENT "${environment}" SKIP_REGULAR_EXPRESSION "RILL_DEVICE is '[a-z]+', which is not there")
+endfunction()
+
+# Open MPI otherwise refuses root and more ranks than cores, and spends seconds on looking for networks.
+set(RILL_MPI_TEST_ENVIRONMENT
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+  OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader HWLOC_COMPONENTS=-opencl)

@@ -62,7 +62,7 @@ class Device {
 
   /// As the constructor takes it: "cuda:0".
   const std::string& name() const noexcept;
-  /// The back end: "cpu", "cuda", "opencl" or "sim".
+  /// The back end: "cpu", "cuda", "opencl" or "sim"; or "remote", for a device of another rank.
   std::string_view kind() const noexcept;
   const DeviceInfo& info() const noexcept;
   Statistics statistics() const;

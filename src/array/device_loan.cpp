@@ -27,7 +27,7 @@ class DeviceLoan {
     if (pinned_) --storage_->device->pins;
     const std::lock_guard lock(storage_->engine.window().mutex());
     storage_->set_lent(mode_, false);
-    storage_->index_check.reset();
+    if (mode_ != Mode::read) storage_->note_write();
   }
 
   /// Returns the address of the storage.

@@ -35,7 +35,7 @@ class FunctionTask final : public FutureTask {
 
  private:
   void begin() override {
-    if (runs_ == Runs::as_a_copy && std::ranges::none_of(places_, &HostAccess::Placed::direct)) return begin_copy();
+    if (runs_ >= Runs::as_a_copy && std::ranges::none_of(places_, &HostAccess::Placed::direct)) return begin_copy();
     // The worker waits for the device itself, so it wakes while the device works.
     (turn_ ? Workers::serial() : Workers::concurrent()).post([self = keep(this)] {
       const FailurePtr failure = self->acquire();
@@ -47,6 +47,7 @@ class FunctionTask final : public FutureTask {
     constexpr std::int64_t small_bytes = 64 << 10;
     if (const FailurePtr failure = acquire()) return run(failure);
     const bool small =
+        runs_ == Runs::as_a_message ||
         places_[0].layout.shape.size() * static_cast<std::int64_t>(places_[0].element_bytes) <= small_bytes;
     watch_devices([self = keep(this), small](const FailurePtr& fault) {
       small ? self->run(fault) : Workers::concurrent().post([self, fault] { self->run(fault); });
@@ -90,7 +91,7 @@ std::shared_ptr<FutureState> post_body(HostAccess& access, Runs runs, HostBody b
   const auto task = std::make_shared<FunctionTask>(access.origin(), runs, std::move(body));
   access.lock();
   auto future = task->enqueue(access);
-  access.post(task, runs == Runs::as_a_copy);
+  access.post(task, runs >= Runs::as_a_copy);
   access.write_back();
   task->unblock();
   access.commit();

@@ -51,7 +51,7 @@ bool write_if_at_rest(const Handle& array, const void* from, const Origin& origi
            Block& block = storage.device->bind(true);
            block.writes.clear();
            block.writes.add(point);
-           storage.index_check.reset();
+           storage.note_write();
          });
 }
 

@@ -18,6 +18,18 @@ const Function& limited(const Function& function) {
   return function_for(define, &function);
 }
 
+Region reach_of(const Handle& array) {
+  const std::int64_t size = Storage::of(array)->size;
+  if (array.margins == decltype(array.margins){}) return region_of(array, array.shape, size, array.part);
+  Handle wider{.offset = array.offset, .shape = array.shape, .strides = array.strides};
+  for (int back = 0; back < std::min<int>(array.shape.rank(), array.margins.size()); ++back) {
+    const int axis = array.shape.rank() - 1 - back;
+    wider.offset -= array.margins[back] * array.stride(axis);
+    wider.shape[axis] += 2 * array.margins[back];
+  }
+  return region_of(wider, wider.shape, size, array.part);
+}
+
 }  // namespace
 
 IndexCall::IndexCall(const Function& function, RangeArgument range, const Argument* arguments, const Origin& origin)
@@ -91,7 +103,7 @@ std::uintptr_t IndexCall::touch(std::size_t at, const Handle& array, std::uint32
   added.storage = storage;
   added.offset = offset;
   added.mode = mode;
-  if (!array.whole) added.region = region_of(array, array.shape, storage->size, array.part);
+  if (!array.whole) added.region = reach_of(array);
   for (const Touch* other = touches_.data(); other != &added; ++other) {
     if (other->storage == storage && (mode != Mode::read || other->mode != Mode::read))
       check_overlap(at, added, *other);

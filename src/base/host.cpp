@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <fstream>
 
@@ -17,18 +18,30 @@ std::uint64_t host_memory_bytes() {
   return size_bytes;
 }
 
+namespace {
+
+std::atomic<const Share*> given_share{nullptr};
+
+}  // namespace
+
+void set_share(Share share) {
+  static const Share first = share;
+  given_share = &first;
+}
+
+Share share() { return given_share != nullptr ? *given_share : Share(); }
+
 int usable_cpus() {
-  static const int count = [] {
-    cpu_set_t allowed;
-    std::int64_t cpus =
-        sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
+  static const auto [allowed, paid] = [] {
+    cpu_set_t set;
+    const std::int64_t cpus =
+        sched_getaffinity(0, sizeof(set), &set) == 0 ? CPU_COUNT(&set) : sysconf(_SC_NPROCESSORS_ONLN);
     std::int64_t quota = 0;
     std::int64_t period = 0;
-    if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && period > 0)
-      cpus = std::min(cpus, divide_up(quota, period));
-    return static_cast<int>(std::max<std::int64_t>(cpus, 1));
+    const bool has_quota = std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && period > 0;
+    return std::pair<int, int>(cpus, has_quota ? divide_up(quota, period) : 1 << 30);
   }();
-  return count;
+  return std::max(std::min({allowed, share().cpus, paid / share().processes}), 1);
 }
 
 std::shared_ptr<void> allocate_on_host(std::size_t size_bytes) {

@@ -86,7 +86,8 @@ Engine& choose_default() {
       throw DeviceError(fmt::format(
           "this machine has a GPU that Rill cannot use: {}. To run without it, set RILL_DEVICE=cpu", found.why_none));
     }
-    if (provider.listed && found.count > found.processors) return Catalogue::get().open(provider, 0);
+    if (provider.listed && found.count > found.processors)
+      return Catalogue::get().open(provider, share().place % (found.count - found.processors));
   }
   throw DeviceError("there is no device");
 }

@@ -51,7 +51,7 @@ class Recorder {
   void check(const Storage& storage, Mode mode) const {
     if (storage.returned) refuse_returned();
     if (storage.host_writer || (storage.host_readers > 0 && mode != Mode::read)) refuse_lent();
-    if (mode != Mode::read && storage.index_check) storage.index_check.reset();
+    if (mode != Mode::read) storage.note_write();
   }
 
   /// Throws OutOfMemory, before it appends anything, if the kernel is no map and its arrays cannot fit at once.

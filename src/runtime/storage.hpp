@@ -30,6 +30,12 @@ class Storage final : public Counted {
     }
   }
 
+  /// Call it for whatever writes the elements, with the window's mutex held.
+  void note_write() const noexcept {
+    ++writes;
+    if (index_check) index_check.reset();
+  }
+
   Engine& engine;
   const ElementType type;
   const std::int64_t size;
@@ -49,6 +55,7 @@ class Storage final : public Counted {
   bool returned = false;  ///< Its borrow has ended.
   /// Says that some of the elements are indices below an extent. Whatever writes the elements drops it.
   mutable std::shared_ptr<const IndexCheck> index_check;
+  mutable std::uint64_t writes = 0;
 };
 
 /// The elements of an array that is not empty, whatever its part.

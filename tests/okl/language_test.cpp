@@ -104,8 +104,10 @@ TEST_P(OklLanguage, GivesWhatTheLoopsAsWrittenGive) {
     for (const bool one_thread : {false, true}) {
       auto out = zeros<int>({sample_size}, device());
       const auto program = Program::from_file(sample.path(), {.one_thread = one_thread}, device());
-      if (device().kind() == "opencl" && (sample.kernel == std::string("locks") || sample.kernel == std::string("leaders"))) {
-        EXPECT_THROW_NAMING(program.build_any(sample.kernel).get(), CompileError, sample.file + ".okl:", "@atomic block");
+      if (device().kind() == "opencl" &&
+          (sample.kernel == std::string("locks") || sample.kernel == std::string("leaders"))) {
+        EXPECT_THROW_NAMING(program.build_any(sample.kernel).get(), CompileError,
+                            sample.file + ".okl:", "@atomic block");
         continue;
       }
       program.kernel<int, const int*, int*>(sample.kernel)(sample_size, in, out);

@@ -37,6 +37,8 @@ struct Handle {
   std::array<std::int64_t, max_rank> strides{1};
   Part part{};
   bool whole = false;  ///< Known to be all of the storage, in its order.
+  /// How far an index kernel may read beyond each end of the last three axes, from the last one back.
+  std::array<std::uint16_t, 3> margins{};
 
   std::int64_t stride(int axis) const noexcept { return *(strides.data() + axis); }
   std::int64_t& stride(int axis) noexcept { return *(strides.data() + axis); }

@@ -23,6 +23,17 @@ std::string processor_name() {
   return "CPU";
 }
 
+/// Copies and channels serve the CPU as another rank's device.
+class DirectChannel final : public Channel {
+ public:
+  void copy(void* to, const void* from, std::size_t size_bytes) override { std::memcpy(to, from, size_bytes); }
+  void run(const Code& code, const std::byte* arguments) override {
+    static_cast<const CpuKernel&>(code).run_part(arguments, load<std::int64_t>(arguments + sizeof(std::int64_t)),
+                                                 load<std::int64_t>(arguments));
+  }
+  void synchronize() override {}
+};
+
 class CpuBackend final : public HostBackend<CpuKernel> {
  public:
   CpuBackend()
@@ -47,6 +58,8 @@ class CpuBackend final : public HostBackend<CpuKernel> {
     open_.arguments.clear();
     open_.next = 0;
   }
+
+  std::unique_ptr<Channel> open_channel() override { return std::make_unique<DirectChannel>(); }
 
   void start() override {
     std::unique_lock lock(mutex_);
@@ -83,6 +96,11 @@ class CpuBackend final : public HostBackend<CpuKernel> {
     for (; !faulted_ && stretch.next < stretch.commands.size(); ++stretch.next) {
       const Command& command = stretch.commands[stretch.next];
       const std::byte* arguments = &stretch.arguments[command.first_byte];
+      if (command.code == nullptr) {
+        const auto [size_bytes, to, from] = load<Transfer>(arguments);
+        std::memcpy(reinterpret_cast<void*>(to), reinterpret_cast<const void*>(from), size_bytes);
+        continue;
+      }
       const auto& kernel = *static_cast<const CpuKernel*>(command.code);
       const auto work = load<std::int64_t>(arguments);
       if (only_tiny && !kernel.is_tiny(work)) return false;

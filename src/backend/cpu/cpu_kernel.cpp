@@ -13,7 +13,7 @@
 
 namespace rill::detail {
 
-int cpu_thread_count() { return tbb::info::default_concurrency(); }
+int cpu_thread_count() { return std::min(tbb::info::default_concurrency(), usable_cpus()); }
 
 void CpuKernel::run(const std::byte* arguments, std::int64_t work) const {
   if (!is_tiny(work)) return run_parallel(arguments, work);
@@ -31,7 +31,7 @@ void CpuKernel::run_timed(const std::byte* arguments, std::int64_t begin, std::i
 
 void CpuKernel::run_parallel(const std::byte* arguments, std::int64_t work) const {
   // In an arena of its own, a waiting thread cannot pick up one of the program's tasks, which might wait for Rill.
-  static auto& arena = *new tbb::task_arena();
+  static auto& arena = *new tbb::task_arena(cpu_thread_count());
   // A power of two keeps the threads' vectors aligned, and off each other's cache lines.
   const auto grain = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(tiny_ns / 3 / item_ns_) + 1));
   const auto run_grains = [this, arguments, work, grain](const tbb::blocked_range<std::int64_t>& grains) {

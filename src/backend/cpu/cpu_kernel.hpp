@@ -17,6 +17,10 @@ class CpuKernel final : public Code {
   bool is_tiny(std::int64_t work) const { return static_cast<double>(work) * item_ns_ < tiny_ns; }
 
   void run(const std::byte* arguments, std::int64_t work) const;
+  /// On this thread, which any may do at any time.
+  void run_part(const std::byte* arguments, std::int64_t begin, std::int64_t end) const {
+    entry_(arguments, begin, end);
+  }
 
  private:
   static constexpr double tiny_ns = 12'000;

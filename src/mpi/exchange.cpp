@@ -1,0 +1,72 @@
+#include <algorithm>
+#include <rill/mpi/exchange.hpp>
+
+#include "array/arrays.hpp"
+#include "mpi/halo.hpp"
+
+namespace rill {
+namespace detail::net {
+
+struct ExchangeState {
+  struct Lists {
+    std::vector<Halos::Part> parts;  ///< With no array yet.
+    std::int64_t greatest = -1;
+
+    void add(int peer, const std::vector<std::int64_t>& indices, Device device, const Origin& origin) {
+      if (indices.empty()) return;
+      const auto [least, most] = std::ranges::minmax(indices);
+      if (least < 0) fail<ShapeError>(origin, "the index {} for rank {} is negative", least, peer);
+      greatest = std::max(greatest, most);
+      parts.push_back({peer, {{}, rill::array(indices, device, origin.site).handle()}});
+    }
+
+    /// The array's other axes go along with its first.
+    std::vector<Halos::Part> of(const Handle& array, const Origin& origin) const {
+      check_axis(array.shape, 0, origin);
+      if (greatest >= array.shape[0])
+        fail<ShapeError>(origin, "the index {} is outside the shape {}", greatest, detail::describe(array.shape));
+      std::vector<Halos::Part> result = parts;
+      if (result.empty()) return result;
+      common_engine({&array, &parts[0].elements.list}, origin);
+      Handle rows = array.shape.rank() <= 4 ? array : reshape(array, {array.shape[0], -1}, origin.site);
+      Shape shape{1, 1, 1, 1};
+      std::ranges::copy(rows.shape, &shape[0]);
+      rows.shape = shape;
+      for (Halos::Part& part : result) part.elements.array = rows;
+      return result;
+    }
+  };
+
+  Halos halos;
+  Lists sends{};
+  Lists receives{};
+};
+
+void exchange(const std::shared_ptr<ExchangeState>& state, Element element, const Handle& from, const Handle& to,
+              CallSite site) {
+  const Origin origin{"exchange", site};
+  now_or_recorded(origin, [=, sends = state->sends.of(from, origin), receives = state->receives.of(to, origin)] {
+    state->halos.finish(state->halos.start(element, sends, receives, origin), origin);
+    return State();
+  });
+}
+
+}  // namespace detail::net
+
+mpi::Exchange::Exchange(const Communicator& ranks, const std::vector<Neighbour>& neighbours, Device device,
+                        CallSite site)
+    : state_(std::make_shared<detail::net::ExchangeState>(detail::net::Halos(ranks.network(), device))) {
+  const detail::Origin origin{"Exchange", site};
+  std::vector<std::int64_t> received;
+  for (const Neighbour& neighbour : neighbours) {
+    ranks.network()->check_rank(neighbour.rank, origin);
+    state_->sends.add(neighbour.rank, neighbour.send, device, origin);
+    state_->receives.add(neighbour.rank, neighbour.receive, device, origin);
+    received.append_range(neighbour.receive);
+  }
+  std::ranges::sort(received);
+  if (const auto twice = std::ranges::adjacent_find(received); twice != received.end())
+    detail::fail<ShapeError>(origin, "the index {} is received twice", *twice);
+}
+
+}  // namespace rill

@@ -1,0 +1,78 @@
+#include "mpi/halo.hpp"
+
+#include "array/arrays.hpp"
+#include "array/index_call.hpp"
+#include "compile/builtins.hpp"
+#include "compile/define.hpp"
+#include "runtime/future_state.hpp"
+#include "runtime/process.hpp"
+
+namespace rill::detail::net {
+
+void copy_listed(const Listed& from, const Listed& to, const Origin& origin) {
+  const ElementType type = Storage::of(to.array)->type;
+  const bool scatters = static_cast<bool>(to.list.storage);
+  const auto define = [&] {
+    const Parameter list = view_parameter(1, Mode::read);
+    return define_builtin(
+        "halo",
+        fmt::format("(Index<4> i, View<{0}, 4> to, View<const {0}, 4> from, View<const std::int64_t> to_list, "
+                    "View<const std::int64_t> from_list) {{ "
+                    "to(to_list.size() > 0 ? to_list[i[0]] : i[0], i[1], i[2], i[3]) = "
+                    "from(from_list.size() > 0 ? from_list[i[0]] : i[0], i[1], i[2], i[3]); }}",
+                    bits_name(type)),
+        4,
+        std::array{view_parameter(4, scatters ? Mode::update : Mode::overwrite), view_parameter(4, Mode::read), list,
+                   list});
+  };
+  const std::array<Argument, 4> arguments{{{&to.array}, {&from.array}, {&to.list}, {&from.list}}};
+  const Shape range = from.shape();
+  IndexCall(function_for(define, type, scatters), {range, nullptr}, arguments.data(), origin).queue();
+}
+
+Halos::Halos(NetworkPtr network, Device device)
+    : urgent(device.stream("rill::mpi border", Priority::high)), network_(std::move(network)) {}
+
+Halos::Arrivals Halos::start(Element element, std::span<const Part> sends, std::span<const Part> receives,
+                             const Origin& origin) {
+  // Work that waits for a message does not hold its caller back, so this does.
+  constexpr std::size_t most_in_flight = 8;
+  for (; in_flight_.size() >= most_in_flight; in_flight_.pop_front()) {
+    flush_all();
+    for (const State& message : in_flight_.front()) wait_until([&] { return message->done(); });
+  }
+  const auto packed_like = [](const Listed& elements) {
+    const Storage& storage = *Storage::of(elements.array);
+    return new_array(storage.engine, storage.type, elements.shape());
+  };
+  std::vector<Handle> packed;
+  urgent.run([&] {
+    for (const Part& part : sends)
+      copy_listed(part.elements, {packed.emplace_back(packed_like(part.elements))}, origin);
+  });
+  // On a stream, each message would wait for the one before it to end.
+  const ScopeGuard off_the_stream{Scope{}};
+  std::vector<State>& messages = in_flight_.emplace_back();
+  for (std::size_t at = 0; at < sends.size(); ++at)
+    messages.push_back(post_send(network_, Series::halo, element, packed[at], Owner::message, sends[at].peer, origin));
+  Arrivals arrivals;
+  for (const Part& part : receives) {
+    const Handle& buffer = arrivals.emplace_back(packed_like(part.elements), part.elements).first;
+    messages.push_back(post_receive(network_, Series::halo, element, buffer, part.peer, false, origin));
+  }
+  return arrivals;
+}
+
+void Halos::finish(const Arrivals& arrivals, const Origin& origin) {
+  // On the stream, an upload would wait for the copy before it, which waits for all other work on its array.
+  for (const auto& [buffer, elements] : arrivals) {
+    Recorder recorder(Storage::of(buffer)->engine, origin, {});
+    recorder.move_to_device(*Storage::of(buffer), true);
+    recorder.commit();
+  }
+  urgent.run([&] {
+    for (const auto& [buffer, elements] : arrivals) copy_listed({buffer}, elements, origin);
+  });
+}
+
+}  // namespace rill::detail::net

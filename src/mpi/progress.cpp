@@ -1,0 +1,102 @@
+#include "mpi/progress.hpp"
+
+#include <fmt/format.h>
+#include <sys/prctl.h>
+
+#include <condition_variable>
+#include <mutex>
+#include <rill/mpi/communicator.hpp>
+#include <thread>
+#include <vector>
+
+#include "base/host.hpp"
+
+namespace rill::detail::net {
+namespace {
+
+class Progress {
+ public:
+  static Progress& get() {
+    static auto* const instance = new Progress;
+    return *instance;
+  }
+
+  void post(std::function<void()> start) {
+    const std::lock_guard lock(mutex_);
+    posted_.push_back(std::move(start));
+    woken_.notify_one();
+  }
+
+  void suspend(Until& until, std::coroutine_handle<> job) { waiting_.emplace_back(&until, job); }
+
+ private:
+  Progress() {
+    std::thread([this] { serve(); }).detach();
+  }
+
+  [[noreturn]] void serve() {
+    prctl(PR_SET_TIMERSLACK, 1000);
+    for (Backoff backoff;;) {
+      std::unique_lock lock(mutex_);
+      const auto rest = backoff.rest();
+      if (posted_.empty() && rest.count() > 0)
+        waiting_.empty() ? woken_.wait(lock) : static_cast<void>(woken_.wait_for(lock, rest));
+      const auto posted = std::exchange(posted_, {});
+      lock.unlock();
+      for (const auto& start : posted) start();
+      bool moved = !posted.empty();
+      for (const auto& [until, job] : std::exchange(waiting_, {})) {
+        const bool is_done = until->await_ready();
+        is_done ? job.resume() : suspend(*until, job);
+        moved |= is_done;
+      }
+      moved ? backoff.reset() : std::this_thread::yield();
+    }
+  }
+
+  std::vector<std::pair<Until*, std::coroutine_handle<>>> waiting_;
+  std::mutex mutex_;  ///< Guards `posted_`.
+  std::condition_variable woken_;
+  std::vector<std::function<void()>> posted_;
+};
+
+}  // namespace
+
+void check(int status, const char* action) {
+  if (status == MPI_SUCCESS) return;
+  std::array<char, MPI_MAX_ERROR_STRING> text{};
+  int size = 0;
+  MPI_Error_string(status, text.data(), &size);
+  throw mpi::MessageError(fmt::format("{} failed: {}", action, text.data()));
+}
+
+bool test(std::span<MPI_Request> requests) {
+  int done = 0;
+  check(MPI_Testall(static_cast<int>(requests.size()), requests.data(), &done, MPI_STATUSES_IGNORE), "a message");
+  return done != 0;
+}
+
+void on_progress_thread(std::function<void()> start) { Progress::get().post(std::move(start)); }
+
+bool Until::await_ready() noexcept try { return done_(); } catch (...) {
+  error_ = std::current_exception();
+  return true;
+}
+
+void Until::await_suspend(std::coroutine_handle<> job) { Progress::get().suspend(*this, job); }
+
+std::chrono::nanoseconds Backoff::rest() const {
+  using namespace std::chrono_literals;
+  // With few CPUs, a poll takes its time from the kernels.
+  const bool has_spare_cpu = usable_cpus() > 2;
+  const std::chrono::nanoseconds waited = std::chrono::steady_clock::now() - since_;
+  if (waited < (has_spare_cpu ? 1000us : 20us)) return 0ns;
+  return std::clamp<std::chrono::nanoseconds>(waited / (has_spare_cpu ? 64 : 4), 20us, waited < 1s ? 500us : 2ms);
+}
+
+void Backoff::pause() const {
+  const auto time = rest();
+  time.count() > 0 ? std::this_thread::sleep_for(time) : std::this_thread::yield();
+}
+
+}  // namespace rill::detail::net

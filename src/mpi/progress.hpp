@@ -1,0 +1,63 @@
+#pragma once
+
+// One thread drives all messages, as coroutines that never leave it.
+
+#include <mpi.h>
+
+#include <chrono>
+#include <coroutine>
+#include <exception>
+#include <functional>
+#include <span>
+
+namespace rill::detail::net {
+
+/// Throws MessageError, saying that `action` failed and why.
+void check(int status, const char* action);
+
+/// Whether they have all ended.
+bool test(std::span<MPI_Request> requests);
+inline bool test(MPI_Request& request) { return test({&request, 1}); }
+
+/// A coroutine that nobody waits for. It must not throw.
+struct Job {
+  struct promise_type {
+    Job get_return_object() noexcept { return {}; }
+    std::suspend_never initial_suspend() noexcept { return {}; }
+    std::suspend_never final_suspend() noexcept { return {}; }
+    void return_void() noexcept {}
+    void unhandled_exception() noexcept { std::terminate(); }
+  };
+};
+
+/// Calls `start` on that thread.
+void on_progress_thread(std::function<void()> start);
+
+/// `co_await Until(done)` polls. What `done` throws is thrown there.
+class Until {
+ public:
+  explicit Until(std::function<bool()> done) : done_(std::move(done)) {}
+
+  bool await_ready() noexcept;
+  void await_suspend(std::coroutine_handle<> job);
+  void await_resume() const {
+    if (error_) std::rethrow_exception(error_);
+  }
+
+ private:
+  std::function<bool()> done_;
+  std::exception_ptr error_;
+};
+
+/// Spends the time between two polls: little soon after something has happened, and then a small share of the wait.
+class Backoff {
+ public:
+  void reset() { since_ = std::chrono::steady_clock::now(); }
+  std::chrono::nanoseconds rest() const;
+  void pause() const;
+
+ private:
+  std::chrono::steady_clock::time_point since_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace rill::detail::net

@@ -1,0 +1,18 @@
+# Every rank runs all the cases, in one order.
+add_executable(mpi_tests main.cpp grid_test.cpp message_test.cpp remote_test.cpp)
+rill_configure_target(mpi_tests)
+rill_build_as_a_user(mpi_tests)
+target_compile_options(mpi_tests PRIVATE -O0)
+target_link_libraries(mpi_tests PRIVATE rill::mpi rill_test_support)
+
+foreach(run IN ITEMS 1:sim 2:cpu 2:sim 3:sim 4:cpu 2:cuda)
+  string(REPLACE ":" ";" run ${run})
+  list(JOIN run "." name)
+  rill_add_mpi_test(Mpi.${name} ${run} mpi_tests --gtest_filter=-Alone*)
+endforeach()
+rill_add_mpi_test(Mpi.2.cpu.sequential 2 cpu mpi_tests --gtest_filter=Messages.*:Grids.*)
+set_property(TEST Mpi.2.cpu.sequential APPEND PROPERTY ENVIRONMENT RILL_MODE=sequential)
+foreach(case IN ITEMS Large Ending Level)
+  rill_add_mpi_test(Mpi.${case} 2 cpu mpi_tests --gtest_filter=Alone${case}.*)
+endforeach()
+rill_add_mpi_test(Mpi.Many 16 cpu mpi_tests --gtest_filter=AloneMany.*)
