@@ -217,30 +217,6 @@ void Translator::declare_objects(Cursor& in) {
   }
 }
 
-/// A constant whose value is not fixed is worked out where it is used.
-Entity Translator::global(const Specifiers& given, const Declarator& declared, Cursor initialiser) {
-  const Token& word = *declared.name;
-  if (!given.is_constexpr && !declared.type->is_const())
-    refuse(word, fmt::format("OpenCL has no global or static variables; make '{}' const", word.text));
-  const Type* type = declared.type;
-  Expression value = initial_value(initialiser, type);
-  value = convert(std::move(value), type, word);
-  value.type = types_.qualified(type, Type::constant);
-  return Entity::of(value.is_fixed && !type->is_number() ? table(word, value, declared.alignment_bytes) : value);
-}
-
-/// `initial` is a compound literal.
-Expression Translator::table(const Token& name, const Expression& initial, std::int64_t alignment_bytes) {
-  if (initial.is_object) return initial;
-  const std::string mark = output_.add(name.text, &name);
-  const std::size_t first = initial.text.find('{');
-  output_.define(mark,
-                 fmt::format("{}{} = {};", spell_object(initial.type, mark, "__constant ", in_global, name),
-                             alignment_bytes > 0 ? fmt::format(" __attribute__((aligned({})))", alignment_bytes) : "",
-                             initial.text.substr(first, initial.text.rfind('}') + 1 - first)));
-  return {.text = mark, .type = initial.type, .places = {in_constant}, .is_object = true};
-}
-
 /// One that cannot be worked out here has passed on the host.
 void Translator::check_assertion(Cursor& in) {
   const Token& word = in.next();

@@ -25,6 +25,11 @@ std::string unique_name(std::string_view name, std::size_t number) {
   return fmt::format("{}_r{}", letters, number);
 }
 
+void add_item(std::string& list, std::string_view item) {
+  if (!list.empty()) list += ", ";
+  list += item;
+}
+
 Space Output::new_space() { return parents_.emplace_back(static_cast<Space>(parents_.size())); }
 
 Space Output::settled(Space space) const {

@@ -52,4 +52,7 @@ class Output {
 /// A name that is unique by its number, and is none of OpenCL's own.
 std::string unique_name(std::string_view name, std::size_t number);
 
+/// Appends to a list that has commas between its items.
+void add_item(std::string& list, std::string_view item);
+
 }  // namespace rill::detail::clc

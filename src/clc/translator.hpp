@@ -83,8 +83,6 @@ class Translator {
   void declare_objects(Cursor& in);
   void check_assertion(Cursor& in);
   const Token* declared_name(Cursor in, bool& is_function) const;
-  Entity global(const Specifiers& given, const Declarator& declared, Cursor initialiser);
-  Expression table(const Token& name, const Expression& initial, std::int64_t alignment_bytes);
 
   // records.cpp
   Record& new_record(const Token& name, Scope* parent);
@@ -129,7 +127,8 @@ class Translator {
   std::optional<Expression> evaluate(const Match& chosen, const Arguments& arguments);
   const Instance& instantiate(const Match& chosen, const std::vector<Places>& places, const Token& where);
   std::string bind_parameters(const Match& chosen, std::span<const Places> places, Scope* scope, std::string& list);
-  std::string initialise_members(const Function& constructor, Scope* scope);
+
+  // kernels.cpp
   Translated::Kernel kernel(const std::string& name, Features features);
 
   // conversions.cpp
@@ -142,11 +141,14 @@ class Translator {
   Expression cast(Expression value, const Type* type, const Token& where);
   Expression reinterpret_bits(const Expression& value, const Type* type, const Token& where);
   Expression pass(Expression value, const Type* type, const Token& where);
+
+  // initialisers.cpp
   Expression construct(const Type* type, Arguments arguments, const Token& where);
   Expression initialiser(Expression value, const Type* type, Places places, const Token& where);
   Expression fill(std::span<Expression>& items, const Type* type, Places places, const Token& where);
   Expression initial_value(Cursor in, const Type*& type);
   std::optional<Expression> default_value(const Type* type, const Token& where);
+  std::string initialise_members(const Function& constructor, Scope* scope);
 
   // expressions.cpp
   Expression expression(Cursor& in);
@@ -183,10 +185,14 @@ class Translator {
   std::string if_statement(Cursor& in);
   std::string for_statement(Cursor& in, const std::string& pragma);
   std::string return_statement(Cursor& in);
+
+  // variables.cpp
   std::string locals(Cursor& in);
   std::string local(const Specifiers& given, const Declarator& declared, std::optional<Expression> initial,
                     Scope* scope);
   std::string bindings(Cursor& in, const Type* pattern);
+  Entity global(const Specifiers& given, const Declarator& declared, Cursor initialiser);
+  Expression table(const Token& name, const Expression& initial, std::int64_t alignment_bytes);
 
   std::string new_name(std::string_view name) { return unique_name(name, ++names_); }
 
