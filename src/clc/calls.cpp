@@ -16,6 +16,12 @@ bool holds_pointers(const Type* type) {
   return type->is_pointer();
 }
 
+std::string identity_of(const Match& chosen) {
+  std::string key = fmt::format("{} {}", fmt::ptr(chosen.function), chosen.key);
+  for (const Parameter& parameter : chosen.parameters) key += fmt::format("{} ", fmt::ptr(parameter.type));
+  return key;
+}
+
 }  // namespace
 
 Expression Translator::call_named(Entity functions, const Token& name, const Expression* object, Arguments arguments) {
@@ -36,7 +42,6 @@ std::optional<Expression> Translator::call_operator(const Token& where, const st
                            [](const Expression& one) { return one.type != nullptr && one.type->record != nullptr; }))
     return std::nullopt;
   const std::string name = "operator" + sign;
-  while (scope->kind != Scope::Kind::space) scope = scope->parent;
   Entity functions = find(scope, name, nullptr);
   add_associated(functions, where, name, operands);
   if (operands[0].type != nullptr && operands[0].type->is(Kind::record))
@@ -59,8 +64,23 @@ Expression Translator::call(const Match& chosen, const Expression* object, Argum
     arguments[at] = pass(std::move(arguments[at]), chosen.parameters[at].type, where);
   if (function.is_builtin) return call_builtin(chosen, arguments, where);
   if (!function.body) refuse(where, fmt::format("'{}' has no definition that OpenCL can take", function.name->text));
-  if (function.owner != nullptr && !function.is_constructor)
-    arguments.insert(arguments.begin(), pass(*object, types_.reference(object->type), where));
+  if (arguments.size() > chosen.parameters.size())
+    refuse(where, fmt::format("OpenCL cannot take the '...' of '{}'", function.name->text));
+  if (function.owner != nullptr && !function.is_constructor) {
+    const Type* type = types_.reference(function.owner->type);
+    Expression self = pass(*object, types_.reference(object->type), where);
+    if (object->type->plain != type->element)
+      self.text = fmt::format("({})({})", spell(type, "", self.places, where), self.text);
+    arguments.insert(arguments.begin(), std::move(self));
+  }
+
+  // An assignment works out its right side first, and a call need not.
+  std::string first;
+  if (where.assigns() && arguments.size() == 2 && !arguments[1].constant &&
+      (arguments[0].may_change() || arguments[1].may_change())) {
+    const std::string name = temporary(arguments[1].type->plain, arguments[1].places, where);
+    first = fmt::format("{} = {}, ", name, std::exchange(arguments[1].text, name));
+  }
 
   std::vector<Places> places;
   std::string list;
@@ -75,7 +95,9 @@ Expression Translator::call(const Match& chosen, const Expression* object, Argum
     if (!std::ranges::contains(current_->shared, shared.name, &Instance::Shared::name))
       current_->shared.push_back(shared);
   }
-  Expression result = this->object(fmt::format("{}({})", instance.name, list), instance.result, instance.places);
+  std::string text = fmt::format("{}({})", instance.name, list);
+  if (!first.empty()) text = "(" + first + text + ")";
+  Expression result = this->object(text, instance.result, instance.places);
   result.is_object = instance.result->is(Kind::reference);
   return result;
 }
@@ -89,9 +111,10 @@ Expression Translator::call_builtin(const Match& chosen, const Arguments& argume
   std::string list;
   for (const Expression& argument : arguments) add_item(list, decay(argument, where).text);
   // A long has 64 bits.
-  for (std::size_t at = 0; name == "printf" && (at = list.find('%', at)) < list.find("\","); ++at) {
-    at = list.find_first_not_of("-+ #.0123456789", at + 1);
-    if (list.compare(at, 2, "ll") == 0) list.erase(at, 1);
+  std::size_t end = name == "printf" && list.starts_with('"') ? arguments[0].text.size() : 0;
+  for (std::size_t at = 0; (at = list.find('%', at)) < end; ++at) {
+    at = std::min(list.find_first_not_of("-+ #.0123456789", at + 1), end - 1);
+    if (list.compare(at, 2, "ll") == 0) list.erase(at, 1), --end;
     if (list[at] == 'z') list[at] = 'l';
   }
   return {fmt::format("(({}){}({}))", spell(chosen.result, "", {}, where), name, list), chosen.result};
@@ -102,17 +125,20 @@ std::optional<Expression> Translator::evaluate(const Match& chosen, const Argume
   const Function& function = *chosen.function;
   if (!function.is_constexpr || function.owner != nullptr || !function.body || function.body->empty() ||
       function.body->front() != "return" || find_outside(*function.body, ";") + 1 != function.body->size() ||
-      std::ranges::contains(evaluating_, &function))
+      std::ranges::contains(evaluating_, &function) || arguments.size() != chosen.parameters.size())
     return std::nullopt;
   Scope* scope = new_scope(chosen.scope);
+  Entities values;
   for (std::size_t at = 0; at < arguments.size(); ++at) {
     const Parameter& parameter = chosen.parameters[at];
     if (!arguments[at].constant || parameter.is_in_pack || !parameter.type->unreferenced()->is_number())
       return std::nullopt;
-    if (parameter.name != nullptr)
-      bind(scope, *parameter.name, Entity::of(literal(*arguments[at].constant, parameter.type->unreferenced())));
+    values.push_back(Entity::of(literal(*arguments[at].constant, parameter.type->unreferenced())));
+    if (parameter.name != nullptr) bind(scope, *parameter.name, values.back());
   }
   if (!chosen.result->unreferenced()->is_number() && !chosen.result->is(Kind::unknown)) return std::nullopt;
+  const auto [known, is_new] = evaluated_.try_emplace(identity_of(chosen) + key_of(values));
+  if (!is_new) return known->second;
   Instance unused;
   const Writing writing(*this, unused);
   evaluating_.push_back(&function);
@@ -124,13 +150,13 @@ std::optional<Expression> Translator::evaluate(const Match& chosen, const Argume
   }
   evaluating_.pop_back();
   if (!result || !result->constant) return std::nullopt;
-  return literal(*result->constant, chosen.result->is(Kind::unknown) ? result->type : chosen.result->unreferenced());
+  return known->second = literal(*result->constant,
+                                 chosen.result->is(Kind::unknown) ? result->type : chosen.result->unreferenced());
 }
 
 const Instance& Translator::instantiate(const Match& chosen, const std::vector<Places>& places, const Token& where) {
   const Function& function = *chosen.function;
-  std::string key = fmt::format("{} {}", fmt::ptr(&function), chosen.key);
-  for (const Parameter& parameter : chosen.parameters) key += fmt::format(" {}", fmt::ptr(parameter.type));
+  std::string key = identity_of(chosen);
   for (const Places& one : places) key += fmt::format(" {} {}", output_.settled(one.at), output_.settled(one.to));
   const auto [known, is_new] = instances_.try_emplace(key);
   Instance& instance = known->second;
@@ -141,6 +167,9 @@ const Instance& Translator::instantiate(const Match& chosen, const std::vector<P
               .result = chosen.result,
               .places = {output_.new_space(), output_.new_space()},
               .is_constructor = function.is_constructor};
+  if (function.head.parameters.empty() && function.head.scope->kind == Scope::Kind::space &&
+      !std::ranges::contains(function.parameters, "auto", &Token::text))
+    instance.last = std::to_address(function.body->end());
   try {
     const Nested nested(*this, where);
     const Writing writing(*this, instance);
@@ -172,14 +201,20 @@ std::string Translator::bind_parameters(const Match& chosen, std::span<const Pla
   const Token& where = *function.name;
   std::string start;
   if (const Record* owner = function.owner) {
-    const Type* type = types_.qualified(owner->type, function.is_const && !owner->is_closure ? Type::constant : 0);
+    const Type* type = types_.qualified(owner->type, function.is_const ? Type::constant : 0);
     if (!function.is_constructor) type = types_.reference(type);
-    const Expression self = object("self", type, function.is_constructor ? Places() : places[0]);
+    if (function.is_constructor) output_.join(current_->self = output_.new_space(), in_private, where);
+    const Expression self = object("self", type, function.is_constructor ? Places{current_->self} : places[0]);
     if (function.is_constructor) start = fmt::format("\n{};", spell(type, "self", {}, where));
     if (!function.is_constructor) list = spell(type, "self", std::exchange(places, places.subspan(1))[0], where);
     if (!owner->is_closure) scope->names["this"] = Entity::of(address_of(self, where));
     for (const Field& field : owner->fields) {
-      if (owner->is_closure) scope->names[field.name] = Entity::of(field_of(self, field, where));
+      if (!owner->is_closure) break;
+      Entity& captured = scope->names[field.name];
+      const Entity value = Entity::of(field_of(self, field, where));
+      // The closure's own scope names only those of its fields that are packs.
+      if (owner->scope->names.contains(field.name)) captured.kind = Entity::Kind::pack;
+      captured.is(Entity::Kind::pack) ? captured.parts.push_back(value) : static_cast<void>(captured = value);
     }
   }
   if (chosen.empty_pack != nullptr) bind(scope, *chosen.empty_pack, {.kind = Entity::Kind::pack});

@@ -6,6 +6,19 @@
 #include "clc/translator.hpp"
 
 namespace rill::detail::clc {
+namespace {
+
+/// Whether C++ turns a pointer to the one into a pointer to the other with no cast.
+bool serves_as(const Type* given, const Type* wanted) {
+  if (given->is_const() && !wanted->is_const()) return false;
+  if (wanted->is(Type::Kind::nothing)) return true;
+  for (; given->element != nullptr && given->kind == wanted->kind && given->count == wanted->count;
+       given = given->element)
+    wanted = wanted->element;
+  return given->plain == wanted->plain || (given->is(Type::Kind::record) && !given->record->scope->nominated.empty());
+}
+
+}  // namespace
 
 Expression Translator::literal(Value value, const Type* type) {
   type = type->plain;
@@ -37,7 +50,12 @@ Expression Translator::literal(Value value, const Type* type) {
 /// What a name of that declared type stands for.
 Expression Translator::object(const std::string& name, const Type* type, Places places) {
   if (!type->is(Kind::reference)) return {name, type, places, true};
-  return {.text = "(*" + name + ")", .type = type->element, .places = places, .is_object = true, .address = name};
+  return {.text = "(*" + name + ")",
+          .type = type->element,
+          .places = places,
+          .is_object = true,
+          .address = name,
+          .declared = type};
 }
 
 Expression Translator::pointee(const Expression& pointer, const Token& where) {
@@ -54,8 +72,13 @@ Expression Translator::address_of(const Expression& object, const Token& where) 
           {in_private, object.places.at}};
 }
 
-Expression Translator::decay(Expression value, const Token& where) {
+Expression Translator::typed(Expression value, const Token& where) {
   if (value.type == nullptr) refuse(where, "OpenCL cannot take a braced list here");
+  return value;
+}
+
+Expression Translator::decay(Expression value, const Token& where) {
+  value = typed(std::move(value), where);
   if (value.constant) return literal(*value.constant, value.type);
   if (value.type->is(Kind::array)) {
     if (value.type->element->is_pointer()) output_.join(value.places.to, in_global, where);
@@ -80,37 +103,48 @@ Expression Translator::convert(Expression value, const Type* type, const Token& 
     return result;
   }
   if (type->is(Kind::array)) refuse(where, "OpenCL cannot copy an array; put it in a struct");
+  if (type->is(Kind::record) && value.type->plain != type) {
+    const auto chosen = best({.functions = members(type, where)->record->constructors}, nullptr, {value}, false);
+    if (chosen) return call(*chosen, nullptr, {value}, where);
+    refuse(where, fmt::format("OpenCL cannot turn {} into {}", describe(value.type), describe(type)));
+  }
   value = decay(std::move(value), where);
   if (value.type == type) return value;
-  if (type->is(Kind::record)) return construct(type, {std::move(value)}, where);
   if (type->is(Kind::nothing)) return {"((void)(" + value.text + "))", type};
   if (value.constant && type->is_number()) return literal(*value.constant, type);
   const bool is_scalar = value.type->is_number() || value.type->is_pointer();
   if (type->is(Kind::boolean) && is_scalar) return {"((" + value.text + ") != 0)", type};
   if (type->is_pointer() && (value.type->is(Kind::null) || (value.constant && !value.constant->is_true())))
     value = {"0", type, {in_private, output_.new_space()}};
-  if (!is_scalar || type->is_pointer() != value.type->is_pointer())
+  if (!is_scalar || type->is_pointer() != value.type->is_pointer() ||
+      (type->is(Kind::pointer) && !serves_as(value.type->element, type->element)))
     refuse(where, fmt::format("OpenCL cannot turn {} into {}", describe(value.type), describe(type)));
   return {fmt::format("(({})({}))", spell(type, "", value.places, where), value.text), type, value.places};
 }
 
 Expression Translator::cast(Expression value, const Type* type, const Token& where) {
   if (type->is(Kind::reference)) {
-    const Expression reference = pass(value, types_.reference(value.type), where);
-    const std::string text = fmt::format("(({})({}))", spell(type, "", reference.places, where), reference.text);
-    return object(text, type, reference.places);
+    const bool converts = value.type == nullptr || ((type->count == 1 || type->element->is_const()) &&
+                                                    where != "reinterpret_cast" && cost(value, type, true) < no_match);
+    const Expression reference = pass(value, converts ? type : types_.reference(value.type), where);
+    value = object(fmt::format("(({})({}))", spell(type, "", reference.places, where), reference.text), type,
+                   reference.places);
+    value.is_moved = type->count == 1;
+    return value;
   }
-  if (value.type == nullptr) return convert(std::move(value), type, where);
+  if (value.type == nullptr) return enclosed(convert(std::move(value), type, where));
+  if (type->is(Kind::record)) return construct(type, {std::move(value)}, where);
   value = decay(std::move(value), where);
   if (type->is(Kind::pointer) && value.type->is(Kind::integer)) {
     const Places places{in_private, output_.new_space()};
     return {fmt::format("(({})(ulong)({}))", spell(type->plain, "", places, where), value.text), type->plain, places};
   }
+  if (type->is(Kind::pointer) && value.type->is(Kind::pointer))
+    return {fmt::format("(({})({}))", spell(type->plain, "", value.places, where), value.text), type->plain,
+            value.places};
   if (type->is(Kind::integer) && value.type->is(Kind::pointer))
     value = {"((ulong)(" + value.text + "))", types_.of(Scalar::u64)};
-  value = convert(std::move(value), type, where);
-  value.text = value.is_fixed ? value.text : "(" + value.text + ")";
-  return value;
+  return enclosed(convert(std::move(value), type, where));
 }
 
 Expression Translator::reinterpret_bits(const Expression& value, const Type* type, const Token& where) {
@@ -139,13 +173,23 @@ Expression Translator::pass(Expression value, const Type* type, const Token& whe
     constexpr unsigned all = Type::constant | Type::changing | Type::restricted;
     return given != nullptr && types_.qualified(given, all) == types_.qualified(element, all);
   };
+  const bool is_writable = type->count == 0 && !element->is_const();
+  if (is_writable && (!is_same(value.type) || value.type->is_const()))
+    refuse(where, fmt::format("{} cannot refer to {}", describe(type), describe(value.type)));
   if (value.is_object && is_same(value.type))
     return {value.address.empty() ? "(&" + value.text + ")" : value.address, type, value.places};
   if (element->is(Kind::array) && is_same(value.type)) return {"(&" + value.text + ")", type, value.places};
   value = convert(std::move(value), element, where);
-  const std::string name = new_name("temporary");
-  current_->temporaries += fmt::format("\n{};", spell(element->plain, name, value.places, where));
+  if (element->is(Kind::array)) return {"(&" + value.text + ")", type, {in_private, value.places.to}};
+  const std::string name = temporary(element->plain, value.places, where);
   return {fmt::format("({0} = {1}, &{0})", name, value.text), type, {in_private, value.places.to}};
+}
+
+/// Declares a variable at the start of the function, and returns its name.
+std::string Translator::temporary(const Type* type, Places places, const Token& where) {
+  std::string name = new_name("temporary");
+  current_->temporaries += fmt::format("\n{};", spell(type, name, places, where));
+  return name;
 }
 
 }  // namespace rill::detail::clc

@@ -50,8 +50,10 @@ void Translator::declare(Cursor& in) {
   if (!is_template && in.is("using")) return declare_using(in);
   bool is_function = false;
   const Token* word = declared_name(in, is_function);
-  if (is_function) return declare_function(in, word, head);
+  if (is_function) return declare_function(in, word, head, is_template && head.parameters.empty());
   if (in.is("friend")) return pass_semicolon(in);
+  // What is defined outside its class or namespace is an error where it is used.
+  if (word > in.at && word[-1] == "::") return pass_semicolon(in);
   if (is_template) return declare_template(in, word, head);
   if (in.scope->kind == Scope::Kind::record) return declare_objects(in);
   Cursor own = in;
@@ -124,6 +126,7 @@ void Translator::declare_using(Cursor& in) {
   } else {
     do {
       Cursor one(until_comma(in), in.scope);
+      if (one.done()) in.unexpected();
       try {
         bind(in.scope, one.end[-1], name(one));
       } catch (const CompileError& error) {
@@ -134,8 +137,9 @@ void Translator::declare_using(Cursor& in) {
   in.expect(";");
 }
 
-void Translator::declare_function(Cursor& in, const Token* name, Head head) {
-  Function& function = functions_.emplace_back(std::move(head), name, Span(in.at, name));
+void Translator::declare_function(Cursor& in, const Token* name, Head head, bool is_explicit_case) {
+  const Token* start = in.at;
+  Function& function = functions_.emplace_back(std::move(head), name, Span(start, name));
   const auto says = [all = function.result](std::string_view word) {
     return std::ranges::contains(all, word, &Token::text);
   };
@@ -146,8 +150,8 @@ void Translator::declare_function(Cursor& in, const Token* name, Head head) {
   function.is_constexpr = says("constexpr") || says("consteval");
   function.is_builtin = says("__builtin");
   in.at = name;
-  const std::string text = *name == "operator" ? operator_name(in) : in.next().text;
-  const bool is_specialisation = in.is("<");
+  const std::string& text = function.text = *name == "operator" ? operator_name(in) : in.next().text;
+  const bool is_specialisation = in.is("<") && after_angles(in) != nullptr;
   if (is_specialisation) in.at = after_angles(in);
   function.parameters = in.bracket("(");
   const auto until_body = [&] {
@@ -155,7 +159,10 @@ void Translator::declare_function(Cursor& in, const Token* name, Head head) {
     while (!in.done() && !in.is_any({";", "{", ":", "=", "requires"})) in.pass();
     return Span(first, in.at);
   };
-  for (; in.is_any({"const", "noexcept", "&", "("}); in.pass()) function.is_const |= in.is("const");
+  for (; in.is_any({"const", "volatile", "noexcept", "override", "final", "&", "&&", "("}); in.pass()) {
+    if (in.is("&&")) refuse(*in.at, "OpenCL cannot take a member function with '&&'");
+    function.is_const |= in.is("const");
+  }
   if (in.accept("->")) function.result = until_body();
   if (in.accept("requires")) function.constraint = until_body();
   if (in.accept(":")) {
@@ -166,10 +173,10 @@ void Translator::declare_function(Cursor& in, const Token* name, Head head) {
   const bool is_implicit = in.is("=") && !in.is("0", 1);
   if (in.is("{")) function.body = in.bracket("{");
   if (!function.body) pass_semicolon(in);
-  if (is_implicit || (record == nullptr && name[-1] == "::")) return;
+  if (is_implicit || (record == nullptr && name > start && name[-1] == "::")) return;
 
-  const bool copies = function.is_constructor && function.head.parameters.empty() && function.parameters.size() <= 4 &&
-                      std::ranges::contains(function.parameters, name->text, &Token::text);
+  const bool copies = function.is_constructor && takes_own_type(function);
+  if (text == "operator=" && record != nullptr) record->has_assignment |= takes_own_type(function);
   if (record != nullptr && (says("virtual") || says("~") || copies)) {
     refuse(*name, fmt::format("OpenCL cannot take the {} of '{}'",
                               copies      ? "copy constructor"
@@ -181,13 +188,23 @@ void Translator::declare_function(Cursor& in, const Token* name, Head head) {
   if (record != nullptr && says("friend")) return record->friends.push_back(&function);
   if (!function.head.parameters.empty()) template_names_.insert(text);
   Entity& known = in.scope->names[text];
-  if (is_specialisation)
+  in.scope->declared.try_emplace(text, name);
+  if (is_specialisation || is_explicit_case)
     known = failing(
         fmt::format("{}:{}: OpenCL cannot take a specialisation of the function '{}'", *name->file, name->line, text));
   if (known.is(Entity::Kind::lazy)) return;
   if (!known.is(Entity::Kind::functions)) known = {.kind = Entity::Kind::functions};
   known.functions.push_back(&function);
-  in.scope->declared.try_emplace(text, name);
+}
+
+/// Whether a member function can be called with just an object of its class.
+bool Translator::takes_own_type(const Function& function) {
+  if (!function.head.parameters.empty() || function.owner == nullptr ||
+      !std::ranges::contains(function.parameters, function.owner->name->text, &Token::text))
+    return false;
+  const std::vector<Parameter> all = parameters_of(function, function.head.scope);
+  return !all.empty() && all[0].type->unreferenced()->plain == function.owner->type &&
+         (all.size() == 1 || !all[1].fallback.empty());
 }
 
 void Translator::declare_objects(Cursor& in) {
@@ -205,6 +222,7 @@ void Translator::declare_objects(Cursor& in) {
     if (given.is_typedef) {
       bind(in.scope, *declared.name, Entity::of(declared.type));
     } else if (record != nullptr && !given.is_static) {
+      if (!value.done() && !value.is_any({"=", "{"})) value.unexpected();
       record->fields.push_back({declared.name->text,
                                 declared.type,
                                 {output_.new_space(), output_.new_space()},

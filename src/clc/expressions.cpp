@@ -32,7 +32,9 @@ Expression Translator::whole_expression(Cursor in) {
 
 std::int64_t Translator::integer(Cursor in) {
   const Expression value = whole_expression(in);
-  if (!value.constant) refuse(*in.at, "for OpenCL, this must be a constant that Rill can work out");
+  if (!value.constant) throw BeyondRill(*in.at, "for OpenCL, this must be a constant that Rill can work out");
+  if (!value.type->is_integral())
+    refuse(*in.at, fmt::format("this must be an integer, not a {}", describe(value.type)));
   return value.constant->as(Scalar::i64).integer;
 }
 
@@ -77,7 +79,14 @@ Expression Translator::unary(Cursor& in) {
     Instance unused;
     const Writing writing(*this, unused);
     const Type* type = in.is("(") ? whole_type(Cursor(in).enter("(")) : nullptr;
-    type != nullptr ? in.pass() : static_cast<void>(type = unary(in).type);
+    if (type != nullptr) {
+      in.pass();
+    } else {
+      const Expression value = unary(in);
+      if (value.text.starts_with('"') || value.text.starts_with("(\""))
+        refuse(first, "OpenCL cannot take the size of a string");
+      type = value.type;
+    }
     const auto [size, alignment] = layout(type->unreferenced(), first);
     if (size == 0) refuse(first, fmt::format("{} has no size", describe(type)));
     return literal({Scalar::i64, first == "sizeof" ? size : alignment}, size_type);
@@ -86,7 +95,7 @@ Expression Translator::unary(Cursor& in) {
   if (const Type* type = in.is("(") ? whole_type(Cursor(in).enter("(")) : nullptr) {
     const Nested nested(*this, first);
     in.pass();
-    return in.is("{") ? postfix(in, convert(assignment(in), type, first)) : cast(unary(in), type, first);
+    return in.is("{") ? postfix(in, cast({.items = list(in.enter("{"))}, type, first)) : cast(unary(in), type, first);
   }
   return postfix(in, primary(in));
 }
@@ -111,7 +120,9 @@ Expression Translator::postfix(Cursor& in, Expression value) {
       const bool is_array = value.type->is(Kind::array);
       if (sign == "(" || operands.size() != 1 || (!is_array && !value.type->is(Kind::pointer)))
         refuse(sign, fmt::format("OpenCL cannot apply '{}' to {}", sign.text, describe(value.type)));
-      value = {fmt::format("{}[{}]", value.text, decay(operands[0], sign).text), value.type->element,
+      const Expression index = decay(operands[0], sign);
+      if (!index.type->is_integral()) refuse(sign, fmt::format("an index cannot be a {}", describe(index.type)));
+      value = {fmt::format("{}[{}]", value.text, index.text), value.type->element,
                is_array ? value.places : Places{value.places.to}, true};
     }
   }
@@ -123,9 +134,20 @@ Expression Translator::select(Cursor& in, const Expression& object) {
   in.accept("template");
   const Token& word = in.word();
   Entity found = find_in(members(object.type, word), word.text, &word);
-  if (!found.is(Entity::Kind::functions)) return member(object, found, word);
-  found = with_arguments(std::move(found), in);
-  return call_named(std::move(found), word, &object, list(in.enter("(")));
+  // A static member has no use for the object, which may yet have an effect.
+  const bool is_static = found.is(Entity::Kind::value) ||
+                         (found.is(Entity::Kind::functions) && std::ranges::none_of(found.functions, &Function::owner));
+  Expression value;
+  if (found.is(Entity::Kind::functions)) {
+    found = with_arguments(std::move(found), in);
+    value = call_named(std::move(found), word, &object, list(in.enter("(")));
+  } else {
+    value = member(object, found, word);
+  }
+  // A constant must stay one after `view(i).` or a table's name.
+  const bool steps = object.text.contains("++") || object.text.contains("--");
+  if (!is_static || !(value.constant ? steps : object.may_change())) return value;
+  return enclosed(infix(word, ",", convert(object, types_.named("void"), word), std::move(value), in.scope));
 }
 
 Expression Translator::primary(Cursor& in) {
@@ -140,9 +162,8 @@ Expression Translator::primary(Cursor& in) {
   if (first == "[") return lambda(in);
   if (first == "(") {
     const Cursor inner = in.enter("(");
-    Expression value = whole_expression(inner);
-    if (!value.is_fixed && (!value.is_object || value.text.contains(' '))) value.text = "(" + value.text + ")";
-    return value;
+    Expression value = typed(whole_expression(inner), first);
+    return value.is_object && !value.text.contains(' ') ? value : enclosed(value);
   }
   if (first.is_any({"true", "false"})) return literal({Scalar::i32, in.next() == "true" ? 1 : 0}, types_.named("bool"));
   if (in.accept("nullptr") || in.accept("__null")) return {"0", types_.named("nullptr_t")};
@@ -155,7 +176,7 @@ Expression Translator::primary(Cursor& in) {
     return cast(whole_expression(in.enter("(")), type, first);
   }
   if (in.accept("__opencl")) {
-    const std::string& quoted = in.bracket("(").front().text;
+    const std::string& quoted = in.enter("(").next().text;
     return {"(" + quoted.substr(1, quoted.size() - 2) + ")", types_.of(Scalar::u32)};
   }
   if (in.accept("__builtin_bit_cast")) {
@@ -166,7 +187,7 @@ Expression Translator::primary(Cursor& in) {
     return reinterpret_bits(whole_expression(inner), type, first);
   }
   if (first.is_any({"new", "delete", "throw", "try", "asm", "goto", "co_await", "typeid", "dynamic_cast", "requires"}))
-    refuse(first, fmt::format("OpenCL cannot take '{}'", first.text));
+    throw BeyondRill(first, fmt::format("OpenCL cannot take '{}'", first.text));
   if (!at_type(in)) return named(in);
   const Type* type = specifiers(in).type;
   if (in.is("{")) return cast({.items = list(in.enter("{"))}, type, first);
@@ -185,6 +206,11 @@ Expression Translator::named(Cursor& in) {
   std::optional<Expression> object;
   if (self.is(Entity::Kind::value)) object = pointee(self.value, *first);
   if (found.is(Entity::Kind::field) && object) return member(*object, found, in.at[-1]);
+  if (found.is(Entity::Kind::field))
+    refuse(*word,
+           fmt::format(
+               "'{}' needs an object; for OpenCL, only in a class with a constructor may a default initialiser use it",
+               word->text));
   if (!found.is(Entity::Kind::functions) || !in.is("("))
     refuse(*word, fmt::format("OpenCL cannot take '{}' as a value", word->text));
   Arguments arguments = list(in.enter("("));
@@ -198,8 +224,14 @@ Expression Translator::number(const Token& token) {
   if (text.starts_with('\'')) {
     constexpr std::string_view names = "0abtnvfr\\'\"", codes("\0\a\b\t\n\v\f\r\\'\"", names.size());
     const bool is_escape = text.size() == 4 && text[1] == '\\' && names.contains(text[2]);
-    if (text.size() != 3 && !is_escape) refuse(token, fmt::format("OpenCL cannot take the character {}", text));
-    return literal({Scalar::i32, is_escape ? codes[names.find(text[2])] : text[1]}, types_.named("char"));
+    std::optional<Value> code;
+    if (is_escape || text.size() == 3) {
+      code = {Scalar::i32, is_escape ? codes[names.find(text[2])] : text[1]};
+    } else if (text.size() > 3 && text[1] == '\\') {
+      code = Value::parse(fmt::format("0{}", text.substr(2, text.size() - 3)));
+    }
+    if (!code || !text.ends_with('\'')) refuse(token, fmt::format("OpenCL cannot take the character {}", text));
+    return literal(*code, types_.named("char"));
   }
   // The host's DBL_MAX and the like are long doubles in a cast.
   const bool is_in_cast = (&token)[-2] == "double" && text.contains('.');
@@ -214,7 +246,9 @@ Expression Translator::number(const Token& token) {
 Expression Translator::fold(Cursor in) {
   const Span all = in.rest();
   const std::size_t dots = find_outside(all, "...");
+  if (all.size() < 3) in.unexpected();
   const Token& sign = all[dots == 0 ? 1 : dots - 1];
+  if (precedence(sign.text) == 0 && sign != "," && !sign.assigns()) in.unexpected();
   const Span left = all.first(dots == 0 ? 0 : dots - 1);
   const Span right = all.subspan(std::min(dots + 2, all.size()));
   const bool from_right = right.empty() || !expansions(left, in.scope).empty();
@@ -229,9 +263,9 @@ Expression Translator::fold(Cursor in) {
   for (Expression& item : std::span(items).subspan(1)) {
     value = from_right ? infix(sign, sign.text, std::move(item), std::move(value), in.scope)
                        : infix(sign, sign.text, std::move(value), std::move(item), in.scope);
-    if (!value.is_fixed) value.text = "(" + value.text + ")";
+    value = enclosed(std::move(value));
   }
-  return value;
+  return typed(std::move(value), sign);
 }
 
 Translator::Arguments Translator::list(Cursor in) {

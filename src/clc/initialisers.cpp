@@ -25,7 +25,8 @@ Expression Translator::initialiser(Expression value, const Type* type, Places pl
   const bool is_aggregate =
       type->is(Kind::array) || (type->is(Kind::record) && members(type, where)->record->constructors.empty());
   const bool is_copy = value.items.size() == 1 && value.items[0].type != nullptr &&
-                       value.items[0].type->plain == type->plain && !type->is(Kind::array);
+                       value.items[0].type->plain == type->unreferenced()->plain && !type->is(Kind::array) &&
+                       value.items[0].designator.empty();
   if (value.type == nullptr && is_aggregate && !is_copy) {
     std::span items(value.items);
     Expression result = fill(items, type, places, where);
@@ -36,6 +37,8 @@ Expression Translator::initialiser(Expression value, const Type* type, Places pl
     if (value.items.size() > 1) refuse(where, fmt::format("there are too many values for {}", describe(type)));
     value = value.items.empty() ? literal({}, types_.of(Scalar::i32)) : Expression(value.items[0]);
   }
+  if (type->is(Kind::reference) && type->count == 0 && !type->element->is_const() && !value.is_object)
+    refuse(where, fmt::format("for OpenCL, {} must refer to an object, in one address space", describe(type)));
   value = pass(std::move(value), type, where);
   if (type->is(Kind::reference)) output_.join(places.at, value.places.at, where);
   if (type->unreferenced()->is_pointer()) output_.join(places.to, value.places.to, where);
@@ -50,6 +53,7 @@ Expression Translator::initialiser(Expression value, const Type* type, Places pl
 /// Takes as many items as an array or an aggregate needs, with or without inner braces.
 Expression Translator::fill(std::span<Expression>& items, const Type* type, Places places, const Token& where) {
   const Nested nested(*this, where);
+  layout(type, where);
   Expression result{.type = type->plain, .places = places, .is_fixed = true};
   const auto add = [&](const Expression& part) {
     result.text += (result.text.empty() ? "" : ", ") + part.text;
@@ -68,6 +72,7 @@ Expression Translator::fill(std::span<Expression>& items, const Type* type, Plac
       if (!items.empty()) {
         take(type->element, places);
       } else if (at == 0 || default_value(type->element, where)) {
+        if (result.text.size() > 16 << 20) refuse(where, "for OpenCL, this array has too many elements to initialise");
         add(initialiser({}, type->element, places, where));
       } else {
         break;
@@ -75,17 +80,29 @@ Expression Translator::fill(std::span<Expression>& items, const Type* type, Plac
     }
   } else {
     const Record& record = *members(type, where)->record;
+    // A base class has no data, but takes an item.
+    for (std::size_t at = 0; at < record.scope->nominated.size() && !items.empty(); ++at) {
+      const Expression& item = items[0];
+      if (item.type == nullptr ? item.items.empty() : item.type->record == record.scope->nominated[at]->record)
+        items = items.subspan(item.designator.empty() ? 1 : 0);
+    }
+    const bool has_default =
+        std::ranges::any_of(record.fields, [](const Field& field) { return !field.initialiser.empty(); });
     for (const Field& field : record.fields) {
       const bool is_given = !items.empty() && (items[0].designator.empty() || items[0].designator == field.name);
-      if (record.is_union && (!result.text.empty() || (!is_given && !items.empty()))) continue;
+      if (record.is_union &&
+          (!result.text.empty() || (!is_given && (!items.empty() || (has_default && field.initialiser.empty())))))
+        continue;
       const Type* part = field.type;
       if (is_given) {
         items[0].designator.clear();
         take(part, field.places);
       } else {
-        add(initialiser(
-            field.initialiser.empty() ? Expression() : initial_value({field.initialiser, record.scope}, part), part,
-            field.places, where));
+        Scope* names = new_scope(record.scope);
+        names->names["this"] =
+            Entity::of(types_.named("void"));  // The object has no name in C, so none may stand in for it.
+        Expression value = field.initialiser.empty() ? Expression() : initial_value({field.initialiser, names}, part);
+        add(initialiser(std::move(value), part, field.places, where));
       }
       if (record.is_union)
         result.text = fmt::format(".{} = {}", unique_name(field.name, &field - record.fields.data()), result.text);
@@ -105,18 +122,23 @@ Expression Translator::initial_value(Cursor in, const Type*& type) {
             : arguments.size() == 1 ? std::move(arguments[0])
                                     : Expression{.items = std::move(arguments)};
   } else if (!in.done()) {
-    in.accept("=");
+    if (!in.is("{")) in.expect("=");
     value = assignment(in);
   }
   in.expect_end();
   if (type->is(Kind::array) && type->count == 0) {
     std::int64_t count = 0;
     Arguments copy = value.items;
-    for (std::span items(copy); !items.empty(); ++count)
+    for (std::span items(copy); !items.empty(); ++count) {
+      const std::size_t left = items.size();
       fill(items, types_.array(type->element, 1), {in_private, output_.new_space()}, where);
+      if (items.size() == left) refuse(where, fmt::format("these are no values for {}", describe(type->element)));
+    }
+    if (value.type != nullptr) refuse(where, "for OpenCL, an array's initialiser is a list in braces");
     type = types_.array(type->element, count);
   }
-  if (type->is(Kind::unknown) && value.type == nullptr && value.items.size() == 1) value = Expression(value.items[0]);
+  if (type->unreferenced()->is(Kind::unknown) && value.type == nullptr && value.items.size() == 1)
+    value = Expression(value.items[0]);
   type = deduced(type, value, where);
   return value;
 }
@@ -138,8 +160,8 @@ std::string Translator::initialise_members(const Function& constructor, Scope* s
   const Token& where = *constructor.name;
   std::map<std::string, Span> listed;
   for (const Span item : split(constructor.initialisers, ",")) {
-    if (!std::ranges::contains(record.fields, item[0].text, &Field::name))
-      refuse(item[0], "for OpenCL, a constructor initialises only members");
+    if (item.empty() || !std::ranges::contains(record.fields, item[0].text, &Field::name))
+      refuse(item.empty() ? where : item[0], "for OpenCL, a constructor initialises only members");
     listed[item[0].text] = item.subspan(1);
   }
   std::string text;
@@ -152,7 +174,10 @@ std::string Translator::initialise_members(const Function& constructor, Scope* s
     std::optional<Expression> value = in.done() ? default_value(type, where) : initial_value(in, type);
     if (!value) continue;
     const std::string name = "self." + unique_name(field.name, &field - record.fields.data());
-    const std::string initial = initialiser(std::move(*value), type, field.places, where).text;
+    value = initialiser(std::move(*value), type, field.places, where);
+    if (type->is_pointer() || type->is(Kind::reference))
+      check_leads_out(type->is_pointer() ? value->places.to : value->places.at, where);
+    const std::string& initial = value->text;
     if (!type->is(Kind::array) && !initial.starts_with('{')) {
       text += fmt::format("\n{} = {};", name, initial);
       continue;
@@ -163,6 +188,11 @@ std::string Translator::initialise_members(const Function& constructor, Scope* s
                         name, initial);
   }
   return text;
+}
+
+/// A constructor returns a copy of its object.
+void Translator::check_leads_out(Space space, const Token& where) const {
+  if (space == current_->self) refuse(where, "OpenCL cannot take a constructor that points a member at its own object");
 }
 
 }  // namespace rill::detail::clc

@@ -46,6 +46,7 @@ Translated::Kernel Translator::kernel(const std::string& name, Features features
     }
   }
   const Match chosen = match(function, {}, nullptr, arguments, false);
+  if (chosen.result == nullptr) refuse(where, fmt::format("OpenCL cannot take the parameters of '{}'", name));
   const std::string body = call(chosen, nullptr, arguments, where).text;
   for (const Instance::Shared& shared : entry.shared) {
     entry.temporaries +=

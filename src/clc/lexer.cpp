@@ -59,6 +59,7 @@ void scan(std::string_view line, const std::string* file, int number, Tokens& to
       size = operator_size(rest);
     }
     tokens.push_back({kind, std::string(rest.substr(0, size)), file, number, static_cast<int>(at) + 1});
+    if (tokens.back().text.contains('\0')) refuse(tokens.back(), "OpenCL cannot take a null character");
     at += size;
   }
 }

@@ -2,8 +2,10 @@
 
 // What names and expressions stand for. Functions and templates stay tokens until they are used.
 
+#include <algorithm>
 #include <functional>
 #include <optional>
+#include <rill/error.hpp>
 #include <unordered_map>
 
 #include "clc/cursor.hpp"
@@ -11,6 +13,11 @@
 #include "clc/types.hpp"
 
 namespace rill::detail::clc {
+
+/// Of code that may be valid, so it is no reason to pass over a template or an overload for another.
+struct BeyondRill : CompileError {
+  BeyondRill(const Token& where, std::string_view rule) : CompileError(placed(where, rule)) {}
+};
 
 struct Function;
 struct Template;
@@ -27,10 +34,24 @@ struct Expression {
   bool is_object = false;
   std::optional<Value> constant{};
   bool is_fixed = false;  ///< It may initialise constant memory.
+  bool is_moved = false;  ///< An object that was cast to `&&`.
   std::string address{};  ///< An object's, if that is not `&text`.
   std::vector<Expression> items{};
-  std::string designator{};  ///< Of an item: its member.
+  const Type* declared = nullptr;  ///< Of a name, where that may not be `type`.
+  std::string designator{};        ///< Of an item: its member.
+
+  /// Whether working it out may have an effect. A function's name is a mark, which has null characters.
+  bool may_change() const {
+    return text.find_first_of(std::string_view("=\0", 2)) != std::string::npos || text.contains("++") ||
+           text.contains("--");
+  }
 };
+
+/// With text that binds as tightly as a name.
+inline Expression enclosed(Expression value) {
+  if (!value.is_fixed) value.text = "(" + value.text + ")";
+  return value;
+}
 
 struct Entity {
   enum class Kind : std::uint8_t { none, type, value, scope, generic, functions, field, pack, lazy };
@@ -47,6 +68,8 @@ struct Entity {
   static Entity of(const Type* type) { return {.kind = Kind::type, .type = type}; }
   static Entity of(Expression value) { return {.kind = Kind::value, .value = std::move(value)}; }
   bool is(Kind wanted) const { return kind == wanted; }
+  /// Whether it means the same in any function.
+  bool lasts() const { return !is(Kind::value) || value.is_fixed || value.places.at == in_constant; }
 };
 
 using Entities = std::vector<Entity>;
@@ -58,7 +81,7 @@ struct Scope {
   Scope* parent;
   Record* record = nullptr;
   std::unordered_map<std::string, Entity> names{};
-  std::unordered_map<std::string, const Token*> declared{};  ///< In a namespace, which hides what comes later.
+  std::unordered_map<std::string, const Token*> declared{};  ///< Only a class shows what comes after a use.
   std::vector<Scope*> nominated{};                           ///< By `using namespace`, or as base classes.
 };
 
@@ -75,6 +98,11 @@ struct Head {
   Scope* scope;
   std::vector<TemplateParameter> parameters{};
   Span constraint{};
+
+  bool is_constrained() const {
+    return !constraint.empty() ||
+           std::ranges::any_of(parameters, [](const auto& one) { return !one.constraint.empty(); });
+  }
 };
 
 struct Template {
@@ -96,7 +124,8 @@ struct Template {
 struct Function {
   Head head;
   const Token* name;
-  Span result{};  ///< All before the name, or the trailing type.
+  Span result{};       ///< All before the name, or the trailing type.
+  std::string text{};  ///< The name, with an operator's sign.
   Span parameters{};
   Span constraint{};
   Span initialisers{};
@@ -122,11 +151,13 @@ struct Record {
   Scope* scope;
   Span tokens{};  ///< From `struct` to the closing brace.
   const Type* type = nullptr;
+  const Type* underlying = nullptr;  ///< Of an enum.
   Template* generic = nullptr;
   Entities arguments{};
   bool is_opened = false;
   bool is_union = false;
   bool is_closure = false;
+  bool has_assignment = false;  ///< From its own type, in itself or, once it is laid out, in a member.
   std::vector<Field> fields{};
   std::vector<const Function*> constructors{};
   std::vector<const Function*> friends{};
@@ -139,6 +170,7 @@ struct Specifiers {
   const Type* type = nullptr;
   bool is_typedef = false;
   bool is_static = false;
+  bool is_extern = false;
   bool is_constexpr = false;
   bool is_shared = false;
   std::int64_t alignment_bytes = 0;
@@ -168,7 +200,8 @@ struct Match {
   Specifiers specifiers{};
   const Type* result = nullptr;
   int cost = 0;
-  int detail = 0;  ///< More, for a more specialised template.
+  std::vector<std::optional<int>> references{};  ///< How loosely each binds, from the last argument to the object.
+  int detail = 0;                                ///< More, for a more specialised template.
 };
 
 /// A function in C, while it is written and after.
@@ -183,7 +216,10 @@ struct Instance {
   std::string name{};
   const Type* result = nullptr;
   Places places{};
+  const Token* last = nullptr;  ///< It sees no function after this, unless it may be a template.
+  Space self = -1;  ///< A constructor's object is private, and pointers into it have this space to tell them by.
   std::string temporaries{};
+  std::map<std::pair<const Token*, const Scope*>, Entity> constants{};  ///< Global ones among the temporaries.
   std::vector<Shared> shared{};  ///< Only a kernel may declare local memory, so it passes that down.
   bool is_constructor = false;
   bool is_done = false;

@@ -26,7 +26,7 @@ bool encloses(const Scope* outer, const Scope* inner) {
 
 Translator::Nested::Nested(Translator& owner, const Token& where) : depth_(owner.depth_) {
   constexpr int most = 2 * most_depth;
-  if (depth_ >= most) refuse(where, fmt::format("code, calls and templates nest more than {} deep", most));
+  if (depth_ >= most) throw BeyondRill(where, fmt::format("code, calls and templates nest more than {} deep", most));
   ++depth_;
 }
 
@@ -36,42 +36,47 @@ void Translator::bind(Scope* scope, const Token& name, Entity entity) {
   Entity& known = scope->names[name.text];
   if (!known.is(Entity::Kind::functions) || !entity.is(Entity::Kind::functions)) known = {};
   merge(known, std::move(entity));
-  if (scope->kind == Scope::Kind::space) scope->declared.try_emplace(name.text, &name);
+  scope->declared.try_emplace(name.text, &name);
 }
 
-/// In the scope itself, or else in those that it nominates. A namespace hides what comes after the `use`.
-Entity Translator::find_in(Scope* scope, const std::string& name, const Token* use) {
-  const bool hides = use != nullptr && scope->kind == Scope::Kind::space;
+/// In the scope itself. Only a class shows what comes after the `use`.
+Entity Translator::find_own(Scope* scope, const std::string& name, const Token* use) {
+  const bool hides = use != nullptr && scope->kind != Scope::Kind::record;
   const auto is_later = [&](const Token* token) { return hides && std::less()(use, token); };
   const auto known = scope->names.find(name);
-  if (known != scope->names.end() && !(hides && is_later(scope->declared[name]))) {
-    Entity found = known->second;
-    if (found.is(Entity::Kind::lazy)) {
-      const Nested nested(*this, use != nullptr ? *use : *scope->record->name);
-      found = found.lazy();
-      if (!found.is(Entity::Kind::value) || found.value.is_fixed) scope->names[name] = found;
-    }
-    // A definition serves its earlier declaration.
-    const bool is_declared = std::ranges::any_of(found.functions, [](const Function* one) { return !one->body; });
-    if (!is_declared) std::erase_if(found.functions, [&](const Function* one) { return is_later(one->name); });
-    return found;
+  if (known == scope->names.end() || is_later(scope->declared[name])) return {};
+  Entity found = known->second;
+  if (found.is(Entity::Kind::lazy)) {
+    const Nested nested(*this, use != nullptr ? *use : *scope->declared[name]);
+    found = found.lazy();
+    if (found.lasts()) scope->names[name] = found;
   }
+  std::erase_if(found.functions, [&](const Function* one) { return is_later(one->name); });
+  return found;
+}
+
+/// In the scope itself, or else in those that it nominates.
+Entity Translator::find_in(Scope* scope, const std::string& name, const Token* use) {
   Entity found;
-  // Two namespaces may nominate each other.
-  const std::vector<Scope*> nominated = scope->kind == Scope::Kind::block ? std::vector<Scope*>() : scope->nominated;
-  for (Scope* other : nominated) {
-    if (other->kind == Scope::Kind::record || !std::ranges::contains(other->nominated, scope))
-      merge(found, find_in(other, name, use));
+  std::vector<Scope*> all{scope};
+  for (std::size_t at = 0; at < all.size(); ++at) {
+    Entity own = find_own(all[at], name, use);
+    for (Scope* other : all[at]->nominated) {
+      if (own.is(Entity::Kind::none) && !std::ranges::contains(all, other)) all.push_back(other);
+    }
+    merge(found, std::move(own));
   }
   return found;
 }
 
+/// With no `use`, it leaves out classes, as the search for an operator does.
 Entity Translator::find(Scope* scope, const std::string& name, const Token* use) {
   std::vector<Scope*> nominated;
   for (; scope != nullptr; scope = scope->parent) {
-    Entity found;
-    if (scope->kind == Scope::Kind::record || scope->names.contains(name)) found = find_in(scope, name, use);
-    if (scope->kind != Scope::Kind::record) nominated.append_range(scope->nominated);
+    const bool is_record = scope->kind == Scope::Kind::record;
+    if (is_record && use == nullptr) continue;
+    Entity found = is_record ? find_in(scope, name, use) : find_own(scope, name, use);
+    if (!is_record) nominated.append_range(scope->nominated);
     // A nominated namespace's names count as those of the nearest one around it.
     for (Scope* other : nominated) {
       if (scope->kind == Scope::Kind::space && encloses(scope, other)) merge(found, find_in(other, name, use));
@@ -150,6 +155,7 @@ std::vector<Scope*> Translator::expansions(Span pattern, Scope* scope) {
       const auto known = outer->names.find(word.text);
       if (known == outer->names.end()) continue;
       const Entity& pack = known->second;
+      if (pack.type != nullptr && pack.type->is_pack() && each.empty()) each.push_back(new_scope(scope));
       for (std::size_t at = 0; pack.is(Entity::Kind::pack) && at < pack.parts.size(); ++at) {
         if (at == each.size()) each.push_back(new_scope(scope));
         each[at]->names[word.text] = pack.parts[at];
@@ -170,6 +176,7 @@ void Translator::for_each_item(Cursor in, const std::function<void(Cursor&)>& re
       for (Scope* scope : expansions(item, in.scope)) {
         Cursor one(item.first(item.size() - 1), scope);
         read(one);
+        one.expect_end();
       }
       in.at = ahead.at;
     } else {

@@ -33,15 +33,6 @@ void make_writable(Expression& target, const Token& where) {
   if (!target.address.empty()) target.text = "(*" + target.address + ")";
 }
 
-/// The target after `text` has changed it.
-Expression changed(const Expression& target, const std::string& text) {
-  return {.text = "(" + text + ")",
-          .type = target.type,
-          .places = target.places,
-          .is_object = true,
-          .address = fmt::format("({}, &{})", text, target.text)};
-}
-
 }  // namespace
 
 /// 0 unless it is that of a binary operator which assigns nothing.
@@ -49,19 +40,33 @@ int Translator::precedence(std::string_view sign) {
   return infix_for(sign) != nullptr ? infix_for(sign)->precedence : 0;
 }
 
+/// Changes the target by the text that goes before and after it, and returns it.
+Expression Translator::changed(const std::string& before, const Expression& target, const std::string& after,
+                               const Token& where) {
+  std::string address = fmt::format("({0}{1}{2}, &{1})", before, target.text, after);
+  if (target.may_change()) {
+    const std::string name = temporary(types_.reference(target.type), target.places, where);
+    address = fmt::format("({0} = &{1}, {2}(*{0}){3}, {0})", name, target.text, before, after);
+  }
+  return {.text = "(" + before + target.text + after + ")",
+          .type = target.type,
+          .places = target.places,
+          .is_object = true,
+          .address = std::move(address)};
+}
+
 Expression Translator::truth(Expression value, const Token& where) {
   return convert(std::move(value), types_.named("bool"), where);
 }
 
 Expression Translator::prefix(const Token& sign, Expression value, Scope* scope) {
-  if (value.type == nullptr) refuse(sign, "OpenCL cannot take a braced list here");
   if (auto result = call_operator(sign, sign.text, {value}, scope)) return std::move(*result);
   if (sign == "*") return pointee(value, sign);
   if (sign == "&") return address_of(value, sign);
   value = sign == "!" ? truth(std::move(value), sign) : decay(std::move(value), sign);
-  if (!value.type->is_number())
+  if (!value.type->is_number() || (sign == "~" && value.type->is(Kind::real)))
     refuse(sign, fmt::format("no '{}' for OpenCL kernels takes {}", sign.text, describe(value.type)));
-  const Type* type = sign == "!" ? value.type : types_.of(value.type->promoted());
+  const Type* type = sign == "!" ? value.type : types_.common(value.type, value.type);
   if (!value.constant) return {fmt::format("({} {})", sign.text, value.text), type};
   const Value number = *value.constant;
   if (sign == "+") return literal(number, type);
@@ -76,14 +81,31 @@ Expression Translator::step(const Token& sign, Expression value, bool is_after, 
   if (is_after) operands.push_back(literal({}, types_.of(Scalar::i32)));
   if (auto result = call_operator(sign, sign.text, std::move(operands), scope)) return std::move(*result);
   make_writable(value, sign);
-  if (!is_after) return changed(value, sign.text + value.text);
+  if (value.type->record != nullptr || value.type->is(Kind::boolean))
+    refuse(sign, fmt::format("no '{}' for OpenCL kernels takes {}", sign.text, describe(value.type)));
+  if (!is_after) return changed(sign.text, value, "", sign);
   return {"(" + value.text + sign.text + ")", value.type->plain, {in_private, value.places.to}};
 }
 
 Expression Translator::infix(const Token& where, const std::string& sign, Expression left, Expression right,
                              Scope* scope) {
-  if (left.type == nullptr) refuse(where, "OpenCL cannot take a braced list here");
+  left = typed(std::move(left), where);
   if (sign == ",") {
+    right = typed(std::move(right), where);
+    if (left.type->record != nullptr || right.type->record != nullptr) {
+      if (auto result = call_operator(where, sign, {left, right}, scope)) return std::move(*result);
+    }
+    // C's comma gives no object.
+    if (right.is_object) {
+      const Type* reference = types_.reference(right.type);
+      const std::string address = fmt::format("({}, {})", left.text, pass(right, reference, where).text);
+      if (right.type->is(Kind::array)) return object(address, reference, right.places);
+      return {.text = left.text + ", " + right.text,
+              .type = right.type,
+              .places = right.places,
+              .is_object = true,
+              .address = address};
+    }
     return {.text = std::move(left.text) + ", " + right.text, .type = right.type, .places = right.places};
   }
   if (left.type->record != nullptr || (right.type != nullptr && right.type->record != nullptr)) {
@@ -91,8 +113,9 @@ Expression Translator::infix(const Token& where, const std::string& sign, Expres
                          !members(left.type, where)->names.contains("operator=");
     if (auto result = is_copy ? std::nullopt : call_operator(where, sign, {left, right}, scope))
       return std::move(*result);
-    if (auto equal = sign == "!=" ? call_operator(where, "==", {left, right}, scope) : std::nullopt)
-      return {"(!" + equal->text + ")", equal->type};
+    auto equal = sign == "!=" ? call_operator(where, "==", {left, right}, scope) : std::nullopt;
+    if (!equal && (sign == "==" || sign == "!=")) equal = call_operator(where, "==", {right, left}, scope);
+    if (equal) return sign == "==" ? *equal : Expression{"(!" + equal->text + ")", equal->type};
   }
   if (precedence(sign) == 0) return assign(where, sign, std::move(left), std::move(right));
   if (sign != "&&" && sign != "||")
@@ -108,8 +131,10 @@ Expression Translator::arithmetic(const Token& where, const std::string& sign, E
   const bool compares = operation >= Operator::less && operation <= Operator::unequal;
   Expression result;
   if (left.type->is_number() && right.type->is_number()) {
-    result.type = compares ? types_.named("bool")
-                           : types_.of(result_type(operation, left.type->promoted(), right.type->promoted()));
+    const bool shifts = operation == Operator::shift_left || operation == Operator::shift_right;
+    if (operation >= Operator::remainder && !compares && !(left.type->is_integral() && right.type->is_integral()))
+      refuse(where, fmt::format("'{}' takes integers, not {} and {}", sign, describe(left.type), describe(right.type)));
+    result.type = compares ? types_.named("bool") : types_.common(left.type, shifts ? left.type : right.type);
     const auto value =
         left.constant && right.constant ? apply(operation, *left.constant, *right.constant) : std::nullopt;
     if (value && !std::isnan(value->real)) return literal(*value, result.type);
@@ -136,48 +161,53 @@ Expression Translator::assign(const Token& where, const std::string& sign, Expre
   if (sign == "=") {
     right = convert(std::move(right), left.type, where);
     if (left.type->is_pointer()) output_.join(left.places.to, right.places.to, where);
-    return changed(left, left.text + " = " + right.text);
+    if (left.type->is_pointer() && left.places.at == current_->self) check_leads_out(right.places.to, where);
+    if (left.type->is(Kind::record) && (layout(left.type, where), left.type->record->has_assignment))
+      refuse(where,
+             fmt::format("OpenCL cannot assign {}, since a member has its own 'operator='", describe(left.type)));
+    return changed("", left, " = " + right.text, where);
   }
   right = decay(std::move(right), where);
   if (left.type->is(Kind::record) || !right.type->is_number())
     refuse(where,
            fmt::format("no '{}' for OpenCL kernels takes {} and {}", sign, describe(left.type), describe(right.type)));
-  if (!left.type->is(Kind::boolean)) return changed(left, fmt::format("{} {} {}", left.text, sign, right.text));
-  const std::string name = new_name("target");
-  current_->temporaries += fmt::format("\n{};", spell(types_.reference(left.type), name, left.places, where));
-  return changed(left, fmt::format("{0} = &{1}, *{0} = (*{0} {2} ({3})) != 0", name, left.text,
-                                   sign.substr(0, sign.size() - 1), right.text));
+  if (!left.type->is(Kind::boolean)) return changed("", left, fmt::format(" {} {}", sign, right.text), where);
+  const Type* reference = types_.reference(left.type);
+  const std::string value = temporary(right.type, {}, where);
+  return object(
+      fmt::format("({4} = {3}, {0} = &{1}, *{0} = (*{0} {2} {4}) != 0, {0})", temporary(reference, left.places, where),
+                  left.text, sign.substr(0, sign.size() - 1), right.text, value),
+      reference, left.places);
 }
 
 Expression Translator::either(const Token& where, Expression condition, Expression yes, Expression no) {
   condition = truth(std::move(condition), where);
-  const bool is_object = yes.is_object && no.is_object && yes.type == no.type && !yes.type->is(Kind::array) &&
-                         !yes.constant && output_.settled(yes.places.at) == output_.settled(no.places.at);
+  const bool is_object = yes.is_object && no.is_object && yes.type->plain == no.type->plain &&
+                         !yes.type->is(Kind::array) && !yes.constant && !no.constant &&
+                         output_.settled(yes.places.at) == output_.settled(no.places.at);
+  const Type* object_type = is_object ? types_.qualified(yes.type, no.type->qualifiers) : nullptr;
   Expression result;
   if (is_object) {
-    const Type* reference = types_.reference(yes.type);
+    const Type* reference = types_.reference(object_type);
     result = {.places = yes.places,
               .is_object = true,
               .address = fmt::format("({} ? {} : {})", condition.text, pass(yes, reference, where).text,
                                      pass(no, reference, where).text)};
   }
-  const Type* object_type = yes.type;
   yes = decay(std::move(yes), where);
   no = decay(std::move(no), where);
   const Type* type = yes.type;
   if (type != no.type && type->is_number() && no.type->is_number()) {
-    type = types_.of(std::max(type->promoted(), no.type->promoted()));
-  } else if (type != no.type && (no.type->is(Kind::pointer) ? !type->is(Kind::pointer) || no.type->element->is_const()
-                                                            : no.type->is(Kind::record) && !type->is(Kind::record))) {
+    type = types_.common(type, no.type);
+  } else if (type != no.type &&
+             (no.type->is(Kind::pointer)
+                  ? !type->is(Kind::pointer) || no.type->element->is_const() || no.type->element->is(Kind::nothing)
+                  : no.type->is(Kind::record) && !type->is(Kind::record))) {
     type = no.type;
   }
   yes = convert(std::move(yes), type, where);
   no = convert(std::move(no), type, where);
-  if (condition.constant && !is_object) {
-    Expression& taken = condition.constant->is_true() ? yes : no;
-    if (!taken.is_fixed) taken.text = "(" + taken.text + ")";
-    return taken;
-  }
+  if (condition.constant && !is_object) return enclosed(std::move(condition.constant->is_true() ? yes : no));
   if (type->is_pointer()) output_.join(yes.places.to, no.places.to, where);
   result.text = fmt::format("({} ? ({}) : ({}))", condition.text, yes.text, no.text);
   result.type = is_object ? object_type : type;

@@ -20,7 +20,8 @@ std::size_t number_in(const char* mark) { return std::strtoul(mark + 2, nullptr,
 std::string unique_name(std::string_view name, std::size_t number) {
   std::string letters;
   for (const unsigned char c : name) {
-    if (c < 0x80 && (std::isalnum(c) != 0 || (c == '_' && !letters.empty()))) letters += static_cast<char>(c);
+    if (c < 0x80 && (std::isalpha(c) != 0 || (!letters.empty() && (std::isdigit(c) != 0 || c == '_'))))
+      letters += static_cast<char>(c);
   }
   return fmt::format("{}_r{}", letters, number);
 }

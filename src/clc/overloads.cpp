@@ -1,6 +1,7 @@
 // The best function is the one whose conversions cost least in all, which for a valid call is the one that C++ picks.
 
 #include <algorithm>
+#include <ranges>
 #include <rill/error.hpp>
 
 #include "clc/translator.hpp"
@@ -8,9 +9,25 @@
 namespace rill::detail::clc {
 namespace {
 
-constexpr int adds_const = 1, promotes = 4, converts_number = 16, constructs = 256;
+constexpr int adds_const = 1, promotes = 4, converts_number = 16, constructs = 256, takes_anything = 1024;
 
 bool is_pack(Span parameter) { return std::ranges::contains(parameter, "...", &Token::text); }
+
+bool is_lvalue(const Expression& value) { return value.is_object && !value.is_moved; }
+
+/// Null unless the type is a reference.
+std::optional<int> looseness(const Expression& argument, const Type* type) {
+  if (!type->is(Type::Kind::reference)) return std::nullopt;
+  return (type->element->is_const() ? 1 : 0) + ((type->count == 1) == is_lvalue(argument) ? 2 : 0);
+}
+
+/// How a reference binds counts only against another reference.
+bool is_better(const Match& a, const Match& b) {
+  int looser = 0;
+  for (const auto& [one, other] : std::views::zip(a.references, b.references))
+    looser += one && other ? *one - *other : 0;
+  return std::tuple(a.cost, looser, -a.detail, !a.function->body) < std::tuple(b.cost, 0, -b.detail, !b.function->body);
+}
 
 }  // namespace
 
@@ -35,6 +52,9 @@ std::vector<Parameter> Translator::parameters_of(const Function& function, Scope
 /// Strips a parameter's type and its argument's of what deduction leaves aside, and returns the latter.
 const Type* Translator::as_deduced(const Type*& pattern, const Expression& argument) {
   const bool is_reference = pattern->is(Kind::reference);
+  if (is_reference && pattern->count == 1 && pattern->element->is(Kind::unknown) && pattern->element->qualifiers == 0 &&
+      is_lvalue(argument))
+    return pattern = pattern->element, types_.reference(argument.type);
   pattern = is_reference ? pattern->element : pattern->plain;
   return is_reference ? argument.type : types_.decayed(argument.type);
 }
@@ -71,7 +91,7 @@ Match Translator::match(const Function& function, const Entities& given, const E
                    Entity::of(wanted->is(Kind::unknown) && !type->is(Kind::array)
                                   ? types_.qualified(type->plain, type->qualifiers & ~wanted->qualifiers)
                                   : type),
-                   takes_all ? elements : found, types_);
+                   takes_all ? elements : found);
         for (const auto& [name, element] : elements) {
           found[name].kind = Entity::Kind::pack;
           found[name].parts.push_back(element);
@@ -85,8 +105,8 @@ Match Translator::match(const Function& function, const Entities& given, const E
     result.key = key_of(settle(function.head, result.scope, found, *function.name));
   }
   if (!holds(function.constraint, result.scope)) return rejected();
-  result.detail += function.constraint.empty() && function.head.constraint.empty() ? 0 : 1;
-  result.detail += function.head.parameters.empty() ? 1000 : 0;
+  result.detail = 4 * result.detail + (is_pack(function.parameters) ? 0 : 2) +
+                  (function.constraint.empty() && !function.head.is_constrained() ? 0 : 1);
 
   result.parameters = parameters_of(function, result.scope, &result.empty_pack);
   const std::size_t count = result.parameters.size();
@@ -94,20 +114,37 @@ Match Translator::match(const Function& function, const Entities& given, const E
   if (arguments.size() > count ? !takes_more
                                : arguments.size() < count && result.parameters[arguments.size()].fallback.empty())
     return rejected();
+  bool is_template = !function.head.parameters.empty();
+  result.references.resize(arguments.size() + 1);
+  result.cost = arguments.size() > count ? takes_anything : 0;
   for (std::size_t at = 0; at < std::min(count, arguments.size()); ++at) {
     const Type*& type = result.parameters[at].type;
-    type = deduced(type, arguments[at], *function.name);
+    const Type* pattern = std::exchange(type, deduced(type, arguments[at], *function.name));
+    is_template |= pattern != type;
     result.cost += cost(arguments[at], type, converts);
+    result.references[arguments.size() - 1 - at] = looseness(arguments[at], type);
     if (result.cost >= no_match) return result;
   }
+  if (!is_template) result.detail += no_match;
   if (function.owner != nullptr && !function.is_constructor) {
-    if (object == nullptr || (object->type->is_const() && !function.is_const)) return rejected();
-    result.cost += function.is_const && !object->type->is_const() ? adds_const : 0;
+    if (object == nullptr || object->type == nullptr || (object->type->is_const() && !function.is_const))
+      return rejected();
+    result.references.back() = function.is_const ? 1 : 0;
   }
   if (function.is_constructor) {
     result.result = function.owner->type;
   } else {
     Cursor in(function.result, result.scope);
+    if (in.at > function.name && std::ranges::contains(in.rest(), "decltype", &Token::text)) {
+      in.scope = new_scope(in.scope);
+      if (function.owner != nullptr && !function.owner->is_closure)
+        in.scope->names["this"] = Entity::of(Expression{"0", types_.pointer(object->type)});
+      for (const Parameter& parameter : result.parameters) {
+        if (parameter.name != nullptr && !parameter.is_in_pack)
+          in.scope->names[parameter.name->text] =
+              Entity::of(this->object("unused", parameter.type, {output_.new_space(), output_.new_space()}));
+      }
+    }
     result.specifiers = specifiers(in);
     result.result = declarator(in, result.specifiers.type).type;
   }
@@ -118,7 +155,6 @@ Match Translator::match(const Function& function, const Entities& given, const E
 std::optional<Match> Translator::best(const Entity& functions, const Expression* object, const Arguments& arguments,
                                       bool converts, bool has_operand) {
   std::optional<Match> chosen;
-  const auto rank = [](const Match& one) { return std::tuple(one.cost, -one.detail, !one.function->body); };
   for (const Function* function : functions.functions) {
     if (function->is_explicit && !converts) continue;
     try {
@@ -126,32 +162,70 @@ std::optional<Match> Translator::best(const Entity& functions, const Expression*
           has_operand && function->owner != nullptr
               ? match(*function, functions.parts, arguments.data(), {arguments.begin() + 1, arguments.end()}, converts)
               : match(*function, functions.parts, object, arguments, converts);
-      if (one.cost < no_match && (!chosen || rank(one) < rank(*chosen))) chosen = std::move(one);
+      if (one.cost < no_match && (!chosen || is_better(one, *chosen))) chosen = std::move(one);
+    } catch (const BeyondRill&) {
+      throw;
     } catch (const CompileError& error) {
       mismatch_ = error.what();
     }
   }
+  if (chosen && !chosen->function->body && !chosen->function->is_builtin)
+    return defined(std::move(*chosen), functions.parts, has_operand ? arguments.data() : object);
   return chosen;
+}
+
+/// The definition that a declaration has in its scope, with the declaration's default arguments.
+Match Translator::defined(Match declared, const Entities& given, const Expression* object) {
+  Arguments arguments;
+  for (const Parameter& parameter : declared.parameters)
+    arguments.push_back(this->object("unused", parameter.type, {}));
+  const auto plain = [](const Parameter& parameter) { return parameter.type->plain; };
+  const Function& function = *declared.function;
+  for (const Function* other : find_own(function.head.scope, function.text, nullptr).functions) {
+    if (!other->body || other->head.parameters.size() != function.head.parameters.size() ||
+        other->is_const != function.is_const)
+      continue;
+    try {
+      Match one = match(*other, given, object, arguments, false);
+      if (one.cost >= no_match || !std::ranges::equal(one.parameters, declared.parameters, {}, plain, plain)) continue;
+      for (const auto& [own, earlier] : std::views::zip(one.parameters, declared.parameters)) {
+        if (own.fallback.empty()) own.fallback = earlier.fallback;
+      }
+      return one;
+    } catch (const CompileError&) {
+      continue;
+    }
+  }
+  return declared;
 }
 
 int Translator::cost(const Expression& argument, const Type* wanted, bool converts) {
   const Type* given = argument.type;
-  int extra = 0;
   if (wanted->is(Kind::reference)) {
     const bool takes_values = wanted->count == 1 || wanted->element->is_const();
     wanted = wanted->element;
     if (given != nullptr && types_.qualified(given, wanted->qualifiers) == wanted &&
         (argument.is_object || takes_values))
-      return given == wanted ? 0 : adds_const;
+      return 0;
     if (given != nullptr && given->is(Kind::array) && wanted->is(Kind::array))
-      return types_.qualified(given, Type::constant) == wanted ? adds_const : no_match;
+      return types_.qualified(given, Type::constant) == wanted ? 0 : no_match;
     if (!takes_values) return no_match;
-    extra = adds_const;
   }
-  if (given == nullptr) return converts_number;
-  given = types_.decayed(given);
   wanted = wanted->plain;
-  if (given == wanted) return extra;
+  if (given == nullptr) {
+    const Arguments& items = argument.items;
+    if (wanted->is(Kind::array)) return converts_number;
+    if (!wanted->is(Kind::record))
+      return items.empty() ? 0 : items.size() == 1 ? cost(items[0], wanted, converts) : no_match;
+    const Entity constructors{.functions = members(wanted, *wanted->record->name)->record->constructors};
+    const bool is_copy = items.size() == 1 && items[0].type != nullptr && items[0].type->plain == wanted;
+    if (is_copy) return converts_number;
+    const Nested nested(*this, *wanted->record->name);
+    return constructors.functions.empty() || items.empty() || best(constructors, nullptr, items) ? constructs
+                                                                                                 : no_match;
+  }
+  given = types_.decayed(given);
+  if (given == wanted) return 0;
   if (wanted->is(Kind::record)) {
     const Entity constructors{.functions = members(wanted, *wanted->record->name)->record->constructors};
     return converts && best(constructors, nullptr, {argument}, false) ? constructs : no_match;
@@ -159,9 +233,10 @@ int Translator::cost(const Expression& argument, const Type* wanted, bool conver
   if (wanted->is_number() && wanted->record == nullptr && given->is_number()) {
     const bool is_promotion =
         wanted == types_.of(given->promoted()) || (given->name == "float" && wanted->name == "double");
+    if (given->record != nullptr && given->record->underlying == wanted) return promotes - 1;
     return is_promotion ? promotes : converts_number;
   }
-  if (wanted->is(Kind::boolean)) return given->is_pointer() ? converts_number : no_match;
+  if (wanted->is(Kind::boolean)) return given->is_pointer() ? converts_number + 2 : no_match;
   if (!wanted->is(Kind::pointer)) return no_match;
   if (given->is(Kind::null) || (argument.constant && given->is_integral() && !argument.constant->is_true()))
     return converts_number;
@@ -189,6 +264,9 @@ void Translator::add_associated(Entity& functions, const Token& where, const std
       if (!std::ranges::contains(functions.functions, function)) functions.functions.push_back(function);
     }
   }
+  std::erase_if(functions.functions, [&](const Function* one) {
+    return current_->last != nullptr && one->head.scope->kind == Scope::Kind::space && one->name > current_->last;
+  });
 }
 
 }  // namespace rill::detail::clc

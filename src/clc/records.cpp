@@ -49,7 +49,7 @@ Scope* Translator::members(const Type* type, const Token& where) {
     refuse(where, fmt::format("'{}' is not defined", type->name));
   record.is_union = in.next() == "union";
   if (in.is("alignas")) record.alignment_bytes = alignment_in(in);
-  while (!in.is_any({"{", ":"})) in.pass();
+  while (!in.done() && !in.is_any({"{", ":"})) in.pass();
   while (in.accept(":") || in.accept(",")) {
     if (in.is_any({"public", "protected", "private"})) in.next();
     const Token& base = in.here();
@@ -63,6 +63,8 @@ Scope* Translator::members(const Type* type, const Token& where) {
   } catch (...) {
     record.is_opened = false;
     record.fields.clear();
+    record.constructors.clear();
+    record.scope->nominated.clear();
     throw;
   }
   return record.scope;
@@ -81,14 +83,21 @@ std::pair<std::int64_t, std::int64_t> Translator::layout(const Type* type, const
   if (record.size_bytes > 0) return {record.size_bytes, record.alignment_bytes};
   const Nested nested(*this, where);
   const auto round_up = [](std::int64_t size, std::int64_t step) { return (size + step - 1) / step * step; };
-  std::int64_t end = record.fields.empty() ? 1 : 0;
+  std::int64_t end = 0;
   for (const Field& field : record.fields) {
     const auto [size, natural] = layout(field.type, where);
     const std::int64_t alignment = std::max({natural, field.alignment_bytes, std::int64_t{1}});
     record.alignment_bytes = std::max(record.alignment_bytes, alignment);
+    const Type* element = field.type;
+    while (element->is(Kind::array)) element = element->element;
+    if (end == 0 && element->record != nullptr &&
+        std::ranges::contains(record.scope->nominated, element->record->scope))
+      refuse(where, fmt::format("OpenCL cannot take '{}', whose first member has the type of its base", type->name));
+    record.has_assignment |= element->record != nullptr && element->record->has_assignment;
     end = record.is_union ? std::max(end, size) : round_up(end, alignment) + size;
   }
-  record.size_bytes = round_up(end, record.alignment_bytes);
+  if (end > INT32_MAX) refuse(where, fmt::format("'{}' has more than 2^31 bytes", type->name));
+  record.size_bytes = round_up(std::max<std::int64_t>(end, 1), record.alignment_bytes);
   const std::string mark = output_.add(record.name->text, record.name);
   record.spelling = (record.is_union ? "union " : "struct ") + mark;
   std::string text = record.fields.empty() ? "char nothing; " : "";
@@ -136,14 +145,41 @@ std::string Translator::spell_object(const Type* type, std::string inner, std::s
 
 Expression Translator::field_of(const Expression& object, const Field& field, const Token& where) {
   layout(object.type, where);
+  // In C, the array of a struct that is only a value has no address space.
+  if (!object.is_object && field.type->is(Kind::array)) {
+    const Type* reference = types_.reference(object.type, true);
+    return field_of(this->object(pass(object, reference, where).text, reference, {}), field, where);
+  }
   const std::string text =
       fmt::format("{}{}{}", object.address.empty() ? object.text : object.address, object.address.empty() ? "." : "->",
                   unique_name(field.name, &field - object.type->record->fields.data()));
   if (field.type->is(Kind::reference)) return this->object(text, field.type, field.places);
-  return {text,
-          types_.qualified(field.type, object.type->qualifiers),
-          {object.places.at, field.places.to},
-          object.is_object};
+  return {.text = text,
+          .type = types_.qualified(field.type, object.type->qualifiers),
+          .places = {object.places.at, field.places.to},
+          .is_object = object.is_object,
+          .declared = field.type};
+}
+
+/// An array's elements, or a class's fields.
+Translator::Arguments Translator::parts_of(const Expression& object, const Token& where) {
+  Arguments parts;
+  if (object.type->is(Kind::array)) {
+    for (std::int64_t at = 0; at < object.type->count; ++at)
+      parts.push_back({fmt::format("{}[{}]", object.text, at), object.type->element, object.places, true});
+  } else {
+    for (const Field& field : members(object.type, where)->record->fields)
+      parts.push_back(field_of(object, field, where));
+  }
+  return parts;
+}
+
+/// What initialises a copy, which for an array is a list.
+Expression Translator::copy_of(const Expression& object, const Token& where) {
+  if (!object.type->is(Kind::array)) return object;
+  Expression list{.items = parts_of(object, where)};
+  for (Expression& item : list.items) item = copy_of(item, where);
+  return list;
 }
 
 Expression Translator::member(const Expression& object, const Entity& found, const Token& name) {
@@ -157,15 +193,18 @@ Expression Translator::member(const Expression& object, const Entity& found, con
 Expression Translator::lambda(Cursor& in) {
   const Token& first = *in.at;
   const Span captures = in.bracket("[");
-  if (std::ranges::count(captures, "=", &Token::text) > (!captures.empty() && captures[0] == "=" ? 1 : 0))
-    refuse(first, "OpenCL cannot take a capture with an initialiser");
+  for (const Span capture : split(captures, ",")) {
+    if (capture.size() > 1 &&
+        std::ranges::any_of(capture, [](const Token& one) { return one.is_any({"=", "(", "{", "*"}); }))
+      refuse(first, "OpenCL cannot take a capture with an initialiser, or of *this");
+  }
   Record& record = new_record(first, in.scope);
   record.is_opened = record.is_closure = true;
   Function& function = functions_.emplace_back(Head{record.scope}, &first);
   function.owner = &record;
   function.is_const = true;
   if (in.is("(")) function.parameters = in.bracket("(");
-  while (in.is_any({"mutable", "noexcept", "constexpr"})) in.next();
+  while (in.is_any({"mutable", "noexcept", "constexpr"})) function.is_const &= in.next() != "mutable";
   function.result = composed_.emplace_back(compose(first, "auto"));
   if (in.accept("->")) {
     const Token* type = in.at;
@@ -184,21 +223,26 @@ Expression Translator::lambda(Cursor& in) {
     const Scope* scope = in.scope;
     while (scope != nullptr && !scope->names.contains(name)) scope = scope->parent;
     if (scope == nullptr || scope->kind != Scope::Kind::block) continue;
-    const Entity& found = scope->names.at(name);
-    if (!found.is(Entity::Kind::value)) continue;
-    const Expression& value = found.value;
-    if (value.constant || value.places.at == in_constant) {
-      record.scope->names[name] = value.constant ? Entity::of(literal(*value.constant, value.type)) : found;
-      continue;
-    }
     const auto listed = std::ranges::find(captures, name, &Token::text);
     const bool by_reference =
         name != "this" && (listed != captures.end() ? listed != captures.begin() && listed[-1] == "&"
                                                     : captures.empty() || captures[0] != "=");
-    // Only a copy of an array needs more than C has, and the closure cannot outlive a kernel's array.
-    const bool is_referred = by_reference || (value.type->is(Kind::array) && value.type->is_const());
-    record.fields.push_back({name, is_referred ? types_.reference(value.type) : value.type, value.places});
-    values.items.push_back(value);
+    const auto capture = [&](const Expression& value) {
+      // What is static is not copied, and the closure cannot outlive a constant array.
+      const bool is_referred = by_reference || (value.type->is(Kind::array) && value.type->is_const()) ||
+                               (value.places.at == in_local && value.type->is(Kind::array));
+      record.fields.push_back({name, is_referred ? types_.reference(value.type) : value.type, value.places});
+      values.items.push_back(is_referred ? value : copy_of(value, first));
+    };
+    const Entity& found = scope->names.at(name);
+    if (found.is(Entity::Kind::pack) && !found.parts.empty() && found.parts[0].value.is_object) {
+      record.scope->names[name] = {.kind = Entity::Kind::pack};
+      for (const Entity& part : found.parts) capture(part.value);
+    } else if (found.value.constant) {
+      record.scope->names[name] = Entity::of(literal(*found.value.constant, found.value.type));
+    } else if (found.is(Entity::Kind::value)) {
+      capture(found.value);
+    }
   }
   return convert(std::move(values), record.type, first);
 }

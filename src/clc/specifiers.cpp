@@ -74,6 +74,7 @@ Specifiers Translator::specifiers(Cursor& in) {
   while (in.is_word() || (in.is("::") && result.type == nullptr)) {
     const Token& word = *in.at;
     if (qualifier_of(word) != 0 || is_idle_word(word)) {
+      result.is_extern |= word == "extern";
       qualifiers |= qualifier_of(in.next());
     } else if (word.is_any({"typedef", "static", "constexpr", "consteval", "__constant__", "__shared__"})) {
       result.is_typedef |= word == "typedef";
@@ -146,8 +147,9 @@ const Type* Translator::declared_type(Cursor in) {
       });
   Instance unused;
   const Writing writing(*this, unused);
-  const Expression value = whole_expression(in);
-  return value.is_object && !is_name ? types_.reference(value.type) : value.type;
+  const Expression value = typed(whole_expression(in), in.here());
+  if (is_name && value.declared != nullptr) return value.declared;
+  return value.is_object && !is_name ? types_.reference(value.type, value.is_moved) : value.type;
 }
 
 const Type* Translator::enum_type(Cursor& in) {
@@ -156,16 +158,21 @@ const Type* Translator::enum_type(Cursor& in) {
   if (in.is_word() && !in.is("{", 1) && !in.is(":", 1)) return name(in).type;
   const Token& word = in.is_word() ? in.next() : keyword;
   const bool has_base = in.accept(":");
-  Type made = *(has_base ? specifiers(in).type->plain : types_.named("int"));
+  const Type* underlying = has_base ? specifiers(in).type->plain : types_.named("int");
+  if (!underlying->is_integral()) refuse(word, fmt::format("an enum cannot be a {}", describe(underlying)));
+  Type made = *underlying;
   made.name = word.text;
   made.record = &new_record(word, in.scope);
+  made.record->underlying = underlying;
   made.record->is_opened = true;
   const Type* type = types_.add(made);
   if (&word != &keyword) bind(in.scope, word, Entity::of(type));
   Cursor list(in.bracket("{"), made.record->scope);
-  for (std::int64_t value = 0; !list.done(); ++value, list.accept(",")) {
+  for (std::uint64_t next = 0; !list.done(); ++next) {
     const Token& item = list.word();
-    if (list.accept("=")) value = integer({until_comma(list), list.scope});
+    if (list.accept("=")) next = integer({until_comma(list), list.scope});
+    if (!list.done()) list.expect(",");
+    const auto value = static_cast<std::int64_t>(next);
     if (!has_base && !std::in_range<int>(value))
       refuse(item, "for OpenCL, an enum with such a value needs its underlying type");
     const Entity constant = Entity::of(literal({Scalar::i64, value}, type));
@@ -179,11 +186,16 @@ std::int64_t Translator::alignment_in(Cursor& in) {
   const Token& word = in.next();
   const Cursor inner = in.enter("(");
   const Type* type = whole_type(inner);
-  return type != nullptr ? layout(type, word).second : integer(inner);
+  const std::int64_t bytes = std::max<std::int64_t>(type != nullptr ? layout(type, word).second : integer(inner), 1);
+  if (bytes > 1 << 20 || (bytes & (bytes - 1)) != 0)
+    refuse(word, fmt::format("OpenCL cannot align to {} bytes", bytes));
+  return bytes;
 }
 
 Declarator Translator::declarator(Cursor& in, const Type* type) {
-  for (;;) {
+  const Nested nested(*this, in.here());
+  for (int count = 0;; ++count) {
+    if (count > most_depth) in.unexpected();
     if (in.accept("*")) {
       type = types_.pointer(type);
     } else if (in.is_any({"&", "&&"})) {
@@ -200,10 +212,18 @@ Declarator Translator::declarator(Cursor& in, const Type* type) {
   if (inner && in.is("(")) refuse(*in.at, "OpenCL has no pointers to functions");
   Declarator result{type, !inner && in.is_word() ? &in.next() : nullptr};
   std::vector<Cursor> extents;
-  while (in.is("[")) extents.push_back(in.enter("["));
-  for (const Cursor& extent : extents | std::views::reverse)
-    result.type = types_.array(result.type, extent.done() ? 0 : integer(extent));
-  if (inner) result = declarator(*inner, result.type);
+  while (in.is("[") && extents.size() < most_depth) extents.push_back(in.enter("["));
+  for (const Cursor& extent : extents | std::views::reverse) {
+    const Type* open = extent.rest().size() == 1 ? find(in.scope, extent.at->text, extent.at).type : nullptr;
+    if (open != nullptr && open->is(Kind::unknown)) {
+      result.type = types_.add({.kind = Kind::array, .name = open->name, .element = result.type});
+      continue;
+    }
+    const std::int64_t count = extent.done() ? 0 : integer(extent);
+    if (!extent.done() && count <= 0) refuse(*extent.at, fmt::format("an array cannot have {} elements", count));
+    result.type = types_.array(result.type, count);
+  }
+  if (inner) result = declarator(*inner, result.type), inner->expect_end();
   if (in.is("alignas")) result.alignment_bytes = alignment_in(in);
   return result;
 }

@@ -6,6 +6,11 @@
 #include "compile/define.hpp"
 
 namespace rill::detail::clc {
+namespace {
+
+std::string label(const Token& word) { return unique_name(word.text, std::hash<std::string>()(word.text)); }
+
+}  // namespace
 
 std::string Translator::block(Cursor in) {
   in.scope = new_scope(in.scope);
@@ -19,7 +24,8 @@ std::string Translator::scoped(Cursor& in) {
   if (in.is("{")) return "{" + block(in.enter("{")) + "\n}";
   Cursor inner = in;
   inner.scope = new_scope(in.scope);
-  const std::string text = statement(inner);
+  std::string text = statement(inner);
+  while (inner.at[-1] == ":") text += statement(inner);  // That was only a label.
   in.at = inner.at;
   return "{" + text + "\n}";
 }
@@ -40,16 +46,17 @@ void Translator::pass_statement(Cursor& in) {
 }
 
 std::string Translator::statement(Cursor& in) {
-  const Token& first = in.here();
-  const Nested nested(*this, first);
+  const Nested nested(*this, in.here());
+  if (in.done()) in.unexpected();
   std::string pragma;
   if (in.accept("__unroll")) {
     const Cursor count = in.enter("(");
     pragma = fmt::format("\n#pragma unroll {}\n", count.done() ? "" : std::to_string(integer(count)));
-    if (!in.is("for")) return "";
+    if (in.done()) return "";
   }
+  const Token& first = *in.at;
   const std::string line =
-      first.file->starts_with("rill") ? "\n" : "\n" + line_directive({first.file->c_str(), first.line});
+      first.file->starts_with("rill-") ? "\n" : "\n" + line_directive({first.file->c_str(), first.line});
   if (in.is("{")) return "\n" + scoped(in);
   if (in.accept("if")) return line + if_statement(in);
   if (in.accept("for")) return line + for_statement(in, pragma);
@@ -73,16 +80,17 @@ std::string Translator::statement(Cursor& in) {
     return fmt::format("{}do {} while ({});", line, body, test);
   }
   if (in.accept("case")) {
-    const Expression value = decay(binary(in, 1), first);
+    const Expression value = decay(assignment(in), first);
+    if (!value.constant) refuse(first, "for OpenCL, this must be a constant that Rill can work out");
     in.expect(":");
     return fmt::format("\ncase {}:;", value.text);
   }
   if (in.is_word() && in.is(":", 1)) {
     in.at += 2;
-    return fmt::format("\n{}:;", first == "default" ? first.text : unique_name(first.text, 0));
+    return fmt::format("\n{}:;", first == "default" ? first.text : label(first));
   }
   if (in.is_any({"break", "continue", "goto"})) {
-    const std::string text = in.next() == "goto" ? "goto " + unique_name(in.word().text, 0) : first.text;
+    const std::string text = in.next() == "goto" ? "goto " + label(in.word()) : first.text;
     in.expect(";");
     return fmt::format("\n{};", text);
   }
@@ -114,6 +122,7 @@ Expression Translator::condition(Cursor& in, std::string& before) {
   if (equals == in.rest().size() || equals < 2 || !at_type(in)) return whole_expression(in);
   const Token& name = in.at[equals - 1];
   before += locals(in);
+  in.expect_end();
   return in.scope->names[name.text].value;
 }
 
@@ -152,17 +161,21 @@ std::string Translator::for_statement(Cursor& in, const std::string& pragma) {
     if (!head.done()) next = whole_expression(head).text;
   } else {
     const Specifiers given = specifiers(head);
-    Declarator declared = declarator(head, given.type);
+    Declarator declared{given.type};
+    const std::optional<Span> parts = binding_names(head, declared.type);
+    if (!parts) declared = declarator(head, given.type);
+    if (!parts && declared.name == nullptr) head.unexpected();
     head.expect(":");
-    const Tokens& names = composed_.emplace_back(compose(where, "rill_range rill_at rill_end begin end"));
+    const Tokens& names = composed_.emplace_back(compose(where, "rill_range rill_at rill_end begin end ++ *"));
     const auto define = [&](const Token& name, const Type* type, Expression value) {
-      start += local({}, {type, &name}, std::move(value), head.scope);
-      return head.scope->names[name.text].value;
+      Scope* hidden = new_scope(head.scope);
+      start += local({}, {type, &name}, std::move(value), hidden);
+      return hidden->names[name.text].value;
     };
     Expression range = whole_expression(head);
     if (range.type == nullptr && range.items.empty()) head.unexpected();
     range = define(names[0],
-                   range.type != nullptr ? types_.reference(range.type)
+                   range.type != nullptr ? types_.reference(range.type, !range.is_object)
                                          : types_.array(decay(range.items[0], where).type, std::ssize(range.items)),
                    range);
     const auto bound = [&](const Token& name, std::int64_t offset) {
@@ -172,12 +185,12 @@ std::string Translator::for_statement(Cursor& in, const std::string& pragma) {
     };
     const Expression first = bound(names[3], 0);
     const Expression at = define(names[1], first.type, first);
-    test = infix(where, "!=", at, define(names[2], first.type, bound(names[4], range.type->count)), head.scope).text;
-    next = "++" + at.text;
-    const Expression element = pointee(at, where);
-    declared.type = deduced(declared.type, element, where);
-    if (declared.name == nullptr) head.unexpected();
-    each = local(given, declared, element, head.scope);
+    const Expression last = bound(names[4], range.type->count);
+    test = truth(infix(where, "!=", at, define(names[2], last.type, last), head.scope), where).text;
+    next = step(names[5], at, false, head.scope).text;
+    const Expression element = prefix(names[6], at, head.scope);
+    if (!parts) declared.type = deduced(declared.type, element, where);
+    each = parts ? bindings(*parts, declared.type, element, head.scope) : local(given, declared, element, head.scope);
   }
   const std::string text = scoped(body);
   in.at = body.at;
@@ -187,11 +200,18 @@ std::string Translator::for_statement(Cursor& in, const std::string& pragma) {
 
 std::string Translator::return_statement(Cursor& in) {
   const Token& where = in.at[-1];
+  if (in.is(";") && !current_->is_constructor && !current_->result->is(Kind::nothing) &&
+      !current_->result->is(Kind::unknown))
+    refuse(where, fmt::format("this must return a {}", describe(current_->result)));
   if (in.accept(";")) return current_->is_constructor ? "return self;" : "return;";
   Expression value = expression(in);
   in.expect(";");
   const Type* type = current_->result = deduced(current_->result, value, where);
+  if (type->is(Kind::nothing) && !typed(value, where).type->is(Kind::nothing))
+    refuse(where, "this function returns nothing");
   if (type->is(Kind::nothing)) return value.text + "; return;";
+  if (type->is(Kind::reference) && !value.is_object)
+    refuse(where, "for OpenCL, a function returns a reference only to an object, in one address space");
   value = pass(std::move(value), type, where);
   if (type->is(Kind::reference)) output_.join(current_->places.at, value.places.at, where);
   if (type->unreferenced()->is_pointer()) output_.join(current_->places.to, value.places.to, where);

@@ -9,7 +9,9 @@ namespace rill::detail::clc {
 namespace {
 
 bool is_dependent(const Type* type) {
-  while (type != nullptr && type->element != nullptr) type = type->element;
+  for (; type != nullptr && type->element != nullptr; type = type->element) {
+    if (!type->name.empty()) return true;
+  }
   if (type == nullptr) return false;
   return type->is(Type::Kind::unknown) ||
          (type->record != nullptr && std::ranges::any_of(type->record->arguments, is_dependent, &Entity::type));
@@ -29,12 +31,13 @@ Head Translator::template_head(Cursor& in) {
       parameter.fallback = tokens.subspan(equals + 1);
       tokens = tokens.first(equals);
     }
-    if (tokens.empty()) list.unexpected();
+    if (tokens.empty() || list.is(";")) list.unexpected();
     const bool has_name = tokens.size() > 1 && tokens.back().is_word();
     parameter.name = has_name ? tokens.back().text : std::to_string(head.parameters.size());
     tokens = tokens.first(tokens.size() - (has_name ? 1 : 0));
     parameter.is_pack = tokens.back() == "...";
     tokens = tokens.first(tokens.size() - (parameter.is_pack ? 1 : 0));
+    if (tokens.empty()) list.unexpected();
     if (tokens.size() == 1 && tokens[0].is_any({"class", "typename"})) continue;
     // Of the types that a value may have, none is a template's bare name.
     (template_names_.contains(tokens.back().text) ? parameter.constraint : parameter.type) = tokens;
@@ -61,9 +64,10 @@ void Translator::declare_template(Cursor& in, const Token* name, const Head& hea
   const Token* first = kind == alias || kind == condition ? name + 2 : in.at;
   while (!in.done() && !in.is(";")) in.pass();
   Template::Definition definition{head, {}, Span(std::min(first, in.at), in.at)};
+  if (name >= in.at) in.unexpected();
   template_names_.insert(name->text);
   Entity& known = in.scope->names[name->text];
-  if (name[1] == "<") {
+  if (name + 1 < in.at && name[1] == "<") {
     const Token* end = after_angles({Span(name + 1, in.at), in.scope});
     if (known.generic == nullptr || end == nullptr)
       refuse(*name, fmt::format("OpenCL cannot take this specialisation of '{}'", name->text));
@@ -85,7 +89,7 @@ Entities Translator::template_arguments(Cursor in) {
     if (const Type* type = whole_type(item)) return arguments.push_back(Entity::of(type));
     const Expression value = whole_expression(item);
     if (!value.constant)
-      refuse(*item.at, "for OpenCL, a template's argument is a type, or a number that Rill can work out");
+      throw BeyondRill(*item.at, "for OpenCL, a template's argument is a type, or a number that Rill can work out");
     arguments.push_back(Entity::of(literal(*value.constant, value.type)));
   });
   return arguments;
@@ -98,7 +102,8 @@ Scope* Translator::with_unknowns(const Head& head, Entities given, Bindings& fou
   for (const TemplateParameter& parameter : head.parameters) {
     Entity& entity = scope->names[parameter.name];
     if (next == given.end()) {
-      entity = Entity::of(types_.add({Kind::unknown, parameter.name}));
+      entity =
+          Entity::of(types_.add({.kind = Kind::unknown, .name = parameter.name, .count = parameter.is_pack ? 1 : 0}));
       continue;
     }
     entity = parameter.is_pack
@@ -124,13 +129,18 @@ Entities Translator::settle(const Head& head, Scope* scope, const Bindings& foun
     if (!parameter.is_pack && !is_dependent(argument.type) && parameter.type.empty() != argument.is(Entity::Kind::type))
       refuse(where, fmt::format("the template parameter '{}' of '{}' takes another kind of argument", parameter.name,
                                 where.text));
-    if (argument.is(Entity::Kind::value)) {
-      const Type* type = whole_type({parameter.type, scope});
-      if (type != nullptr && type->is_number()) argument.value = convert(argument.value, type, where);
+    for (Entity& one : parameter.is_pack ? std::span(argument.parts) : std::span(&argument, 1)) {
+      const Type* type = one.is(Entity::Kind::value) ? whole_type({parameter.type, scope}) : nullptr;
+      if (type != nullptr && type->is_number()) one.value = convert(one.value, type, where);
     }
     if (!parameter.constraint.empty()) {
       Cursor in(parameter.constraint, scope);
-      if (!instance_of(*name(in).generic, {argument}, where).value.constant->is_true())
+      Template* condition = name(in).generic;
+      if (condition == nullptr || condition->kind != Template::Kind::condition) in.unexpected();
+      const auto fits = [&](const Entity& one) {
+        return instance_of(*condition, {one}, where).value.constant->is_true();
+      };
+      if (!std::ranges::all_of(parameter.is_pack ? argument.parts : Entities{argument}, fits))
         refuse(where, fmt::format("{} is no {}", describe(argument.type), parameter.constraint.back().text));
     }
     scope->names[parameter.name] = argument;
@@ -143,29 +153,41 @@ Entities Translator::settle(const Head& head, Scope* scope, const Bindings& foun
 bool Translator::holds(Span condition, Scope* scope) { return condition.empty() || integer({condition, scope}) != 0; }
 
 /// Returns how much of the pattern was not a bare parameter. Throws CompileError if a parameter gets two arguments.
-int Translator::deduce(const Entity& pattern, const Entity& actual, Bindings& found, Types& types) {
+int Translator::deduce(const Entity& pattern, const Entity& actual, Bindings& found) {
   const Type* wanted = pattern.type;
   const Type* given = actual.type;
-  if (!is_dependent(wanted)) return 1;
+  if (!is_dependent(wanted)) return 100;
   if (wanted->is(Kind::unknown)) {
     Entity argument = actual;
     if (given != nullptr && !given->is(Kind::array))
-      argument.type = types.qualified(given->plain, given->qualifiers & ~wanted->qualifiers);
+      argument.type = types_.qualified(given->plain, given->qualifiers & ~wanted->qualifiers);
     const auto [known, is_new] = found.try_emplace(wanted->name, argument);
     if (!is_new && key_of({known->second}) != key_of({argument}))
       throw CompileError(fmt::format("'{}' would be two things", wanted->name));
     return (wanted->qualifiers != 0 ? 1 : 0) + (is_new ? 0 : 1);
   }
   if (given == nullptr || given->kind != wanted->kind) return 0;
-  if (wanted->element != nullptr)
-    return 2 + deduce(Entity::of(wanted->element), Entity::of(given->element), found, types);
-  int detail = 2;
-  const Record& record = *wanted->record;
-  for (std::size_t at = 0; record.generic == given->record->generic &&
-                           at < std::min(record.arguments.size(), given->record->arguments.size());
-       ++at)
-    detail += deduce(record.arguments[at], given->record->arguments[at], found, types);
-  return detail;
+  if (wanted->element != nullptr) {
+    if (!wanted->name.empty())
+      found.try_emplace(wanted->name, Entity::of(literal({Scalar::i64, given->count}, types_.of(Scalar::u64))));
+    return 2 + deduce(Entity::of(wanted->element), Entity::of(given->element), found);
+  }
+  if (wanted->record->generic != given->record->generic) return 2;
+  return 2 + deduce_all(wanted->record->arguments, given->record->arguments, found);
+}
+
+/// A pack takes all that is left.
+int Translator::deduce_all(const Entities& patterns, const Entities& actuals, Bindings& found) {
+  int detail = 0;
+  auto actual = actuals.begin();
+  for (const Entity& pattern : patterns) {
+    if (pattern.type != nullptr && pattern.type->is_pack()) {
+      found.try_emplace(pattern.type->name, Entity{.kind = Entity::Kind::pack, .parts = {actual, actuals.end()}});
+      return detail;
+    }
+    if (actual != actuals.end()) detail += deduce(pattern, *actual++, found) + 1;
+  }
+  return detail + 1;
 }
 
 std::pair<const Template::Definition*, Scope*> Translator::choose(const Template& generic, const Entities& arguments) {
@@ -175,19 +197,25 @@ std::pair<const Template::Definition*, Scope*> Translator::choose(const Template
   for (const Template::Definition& special : generic.specialisations) {
     Bindings found;
     Scope* scope = with_unknowns(special.head, {}, found);
-    const Entities pattern = template_arguments({special.pattern, scope});
-    if (pattern.size() > arguments.size()) continue;
+    Entities pattern;
+    for (Cursor list(special.pattern, scope); !list.done() && !list.is(";"); list.accept(",")) {
+      try {
+        pattern.append_range(template_arguments({until_comma(list), scope}));
+      } catch (const CompileError&) {
+        pattern.emplace_back();  // Nothing is deduced from it.
+      }
+    }
     try {
-      int detail = 0;
-      for (std::size_t at = 0; at < pattern.size(); ++at) detail += deduce(pattern[at], arguments[at], found, types_);
+      const int detail = 2 * deduce_all(pattern, arguments, found) + (special.head.is_constrained() ? 1 : 0);
       if (detail <= most_detail || found.size() < special.head.parameters.size()) continue;
       settle(special.head, scope, found, *generic.name);
-      const auto compared = static_cast<std::ptrdiff_t>(pattern.size());
-      if (key_of(template_arguments({special.pattern, scope})) !=
-          key_of({arguments.begin(), arguments.begin() + compared}))
-        continue;
+      Bindings own;
+      Scope* whole = with_unknowns(generic.primary.head, template_arguments({special.pattern, scope}), own);
+      if (key_of(settle(generic.primary.head, whole, own, *generic.name)) != key_of(arguments)) continue;
       most_detail = detail;
       chosen = {&special, scope};
+    } catch (const BeyondRill&) {
+      throw;
     } catch (const CompileError&) {
       continue;
     }
@@ -203,6 +231,9 @@ Entity Translator::instance_of(Template& generic, Entities given, const Token& w
   const std::string given_key = key_of(given);
   if (const auto known = generic.instances.find(given_key); known != generic.instances.end()) return known->second;
   const Nested nested(*this, where);
+  const auto& parameters = generic.primary.head.parameters;
+  if (given.size() > parameters.size() && (parameters.empty() || !parameters.back().is_pack))
+    refuse(where, fmt::format("'{}' has too many template arguments", where.text));
   Bindings found;
   Scope* scope = with_unknowns(generic.primary.head, std::move(given), found);
   const Entities arguments = settle(generic.primary.head, scope, found, where);
@@ -227,9 +258,10 @@ Entity Translator::instance_of(Template& generic, Entities given, const Token& w
     Cursor in(definition->tokens, names);
     const Specifiers given_type = specifiers(in);
     Declarator declared = declarator(in, given_type.type);
-    if (in.is("<")) in.at = after_angles(in);
+    if (declared.name == nullptr) in.unexpected();
+    if (in.is("<") && after_angles(in) != nullptr) in.at = after_angles(in);
     result = global(given_type, declared, in);
-    if (!result.value.is_fixed && !result.value.is_object) return result;
+    if (!result.lasts()) return result;
   }
   return generic.instances[given_key] = generic.instances[key] = result;
 }
@@ -239,7 +271,7 @@ std::string Translator::key_of(const Entities& arguments) {
   for (const Entity& argument : arguments) {
     if (argument.is(Entity::Kind::value)) {
       const Value value = *argument.value.constant;
-      key += is_real(value.type) ? fmt::format("{:a},", value.real) : std::to_string(value.integer) + ",";
+      key += fmt::format("{} {} {:a},", fmt::ptr(argument.value.type), value.integer, value.real);
     } else {
       key += "t" + std::to_string(reinterpret_cast<std::uintptr_t>(argument.type)) + ",";
     }
@@ -254,9 +286,11 @@ const Type* Translator::deduced(const Type* pattern, const Expression& value, co
   const Type* wanted = pattern;
   const Type* given = as_deduced(wanted, value);
   Bindings found;
-  deduce(Entity::of(wanted), Entity::of(given), found, types_);
+  deduce(Entity::of(wanted), Entity::of(given), found);
   if (found.empty()) refuse(where, fmt::format("{} is no {}", describe(value.type), describe(pattern)));
-  return types_.filled(pattern, found.begin()->second.type);
+  const Type* type = found.begin()->second.type;
+  if (type == nullptr) refuse(where, fmt::format("OpenCL cannot take {} here", describe(pattern)));
+  return type->is(Kind::reference) ? type : types_.filled(pattern, type);
 }
 
 }  // namespace rill::detail::clc

@@ -54,6 +54,7 @@ class Translator {
   // names.cpp
   Scope* new_scope(Scope* parent, Scope::Kind kind = Scope::Kind::block);
   static void bind(Scope* scope, const Token& name, Entity entity);
+  Entity find_own(Scope* scope, const std::string& name, const Token* use);
   Entity find_in(Scope* scope, const std::string& name, const Token* use);
   Entity find(Scope* scope, const std::string& name, const Token* use);
   Entity name(Cursor& in);
@@ -79,7 +80,8 @@ class Translator {
   void declare(Cursor& in);
   void declare_namespace(Cursor& in);
   void declare_using(Cursor& in);
-  void declare_function(Cursor& in, const Token* name, Head head);
+  void declare_function(Cursor& in, const Token* name, Head head, bool is_explicit_case);
+  bool takes_own_type(const Function& function);
   void declare_objects(Cursor& in);
   void check_assertion(Cursor& in);
   const Token* declared_name(Cursor in, bool& is_function) const;
@@ -92,6 +94,8 @@ class Translator {
   std::string spell(const Type* type, const std::string& inner, Places places, const Token& where);
   std::string spell_object(const Type* type, std::string inner, std::string space, Space to, const Token& where);
   Expression field_of(const Expression& object, const Field& field, const Token& where);
+  Arguments parts_of(const Expression& object, const Token& where);
+  Expression copy_of(const Expression& object, const Token& where);
   Expression member(const Expression& object, const Entity& found, const Token& name);
   Expression lambda(Cursor& in);
 
@@ -102,7 +106,8 @@ class Translator {
   Scope* with_unknowns(const Head& head, Entities given, Bindings& found);
   Entities settle(const Head& head, Scope* scope, const Bindings& found, const Token& where);
   bool holds(Span condition, Scope* scope);
-  static int deduce(const Entity& pattern, const Entity& actual, Bindings& found, Types& types);
+  int deduce(const Entity& pattern, const Entity& actual, Bindings& found);
+  int deduce_all(const Entities& patterns, const Entities& actuals, Bindings& found);
   std::pair<const Template::Definition*, Scope*> choose(const Template& generic, const Entities& arguments);
   Entity instance_of(Template& generic, Entities given, const Token& where);
   static std::string key_of(const Entities& arguments);
@@ -115,6 +120,7 @@ class Translator {
               bool converts);
   std::optional<Match> best(const Entity& functions, const Expression* object, const Arguments& arguments,
                             bool converts = true, bool has_operand = false);
+  Match defined(Match declared, const Entities& given, const Expression* object);
   int cost(const Expression& argument, const Type* wanted, bool converts);
   void add_associated(Entity& functions, const Token& where, const std::string& name, const Arguments& arguments);
 
@@ -136,10 +142,12 @@ class Translator {
   Expression object(const std::string& name, const Type* type, Places places);
   Expression pointee(const Expression& pointer, const Token& where);
   Expression address_of(const Expression& object, const Token& where);
+  static Expression typed(Expression value, const Token& where);
   Expression decay(Expression value, const Token& where);
   Expression convert(Expression value, const Type* type, const Token& where);
   Expression cast(Expression value, const Type* type, const Token& where);
   Expression reinterpret_bits(const Expression& value, const Type* type, const Token& where);
+  std::string temporary(const Type* type, Places places, const Token& where);
   Expression pass(Expression value, const Type* type, const Token& where);
 
   // initialisers.cpp
@@ -149,6 +157,7 @@ class Translator {
   Expression initial_value(Cursor in, const Type*& type);
   std::optional<Expression> default_value(const Type* type, const Token& where);
   std::string initialise_members(const Function& constructor, Scope* scope);
+  void check_leads_out(Space space, const Token& where) const;
 
   // expressions.cpp
   Expression expression(Cursor& in);
@@ -167,6 +176,7 @@ class Translator {
 
   // operators.cpp
   static int precedence(std::string_view sign);
+  Expression changed(const std::string& before, const Expression& target, const std::string& after, const Token& where);
   Expression truth(Expression value, const Token& where);
   Expression prefix(const Token& sign, Expression value, Scope* scope);
   Expression step(const Token& sign, Expression value, bool is_after, Scope* scope);
@@ -190,8 +200,9 @@ class Translator {
   std::string locals(Cursor& in);
   std::string local(const Specifiers& given, const Declarator& declared, std::optional<Expression> initial,
                     Scope* scope);
-  std::string bindings(Cursor& in, const Type* pattern);
-  Entity global(const Specifiers& given, const Declarator& declared, Cursor initialiser);
+  std::optional<Span> binding_names(Cursor& in, const Type*& pattern);
+  std::string bindings(Span tokens, const Type* pattern, Expression value, Scope* scope);
+  Entity global(const Specifiers& given, const Declarator& declared, Cursor tokens);
   Expression table(const Token& name, const Expression& initial, std::int64_t alignment_bytes);
 
   std::string new_name(std::string_view name) { return unique_name(name, ++names_); }
@@ -213,6 +224,7 @@ class Translator {
   std::size_t names_ = 1'000'000;  ///< Apart from the numbers of the output's pieces.
   int depth_ = 0;
   std::vector<const Function*> evaluating_;
+  std::map<std::string, std::optional<Expression>> evaluated_;
   std::optional<std::tuple<Cursor, const Token*, Entity>> peeked_;  ///< The name that at_type() read, and its end.
   std::string mismatch_;  ///< Why the last candidate's declaration did not serve.
 };

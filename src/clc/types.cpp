@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 namespace rill::detail::clc {
@@ -32,6 +33,12 @@ const Type* Types::of(syntax::Scalar scalar) const {
   return named(names[static_cast<std::size_t>(scalar)]);
 }
 
+const Type* Types::common(const Type* a, const Type* b) const {
+  const Type* type = of(std::max(a->promoted(), b->promoted()));
+  const bool is_longer = type->is_integral() && (a->name.ends_with("long long") || b->name.ends_with("long long"));
+  return is_longer ? named(type->name + " long") : type;
+}
+
 const Type* Types::add(Type type) {
   Type& added = all_.emplace_back(std::move(type));
   if (added.qualifiers == 0) added.plain = &added;
@@ -58,7 +65,8 @@ const Type* Types::qualified(const Type* type, unsigned qualifiers) {
 }
 
 const Type* Types::reference(const Type* element, bool is_rvalue) {
-  return element->is(Type::Kind::reference) ? element : derived(Type::Kind::reference, element, is_rvalue ? 1 : 0);
+  if (is_rvalue && element->is(Type::Kind::reference)) return element;
+  return derived(Type::Kind::reference, element->unreferenced(), is_rvalue ? 1 : 0);
 }
 
 const Type* Types::decayed(const Type* type) {

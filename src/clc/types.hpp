@@ -18,12 +18,12 @@ struct Type {
   static constexpr unsigned constant = 1, changing = 2, restricted = 4;
 
   Kind kind = Kind::nothing;
-  std::string name{};  ///< As C++ spells it. An unknown type has the name of the parameter that is being deduced.
+  std::string name{};  ///< As C++ spells it. An unknown type or extent has that of the parameter that is being deduced.
   std::int64_t size_bytes = 0;  ///< Of a number.
   bool is_signed = false;
   Record* record = nullptr;  ///< Of an enum too.
   const Type* element = nullptr;
-  std::int64_t count = 0;  ///< An array's extent, or 0 if it has none yet. 1 for `&&`.
+  std::int64_t count = 0;  ///< An array's extent, or 0 if it has none yet. 1 for `&&`, and for an unknown pack.
   unsigned qualifiers = 0;
   const Type* plain = nullptr;
 
@@ -32,6 +32,7 @@ struct Type {
   bool is_integral() const { return is(Kind::boolean) || is(Kind::integer); }
   bool is_number() const { return is_integral() || is(Kind::real); }
   bool is_pointer() const { return is(Kind::pointer) || is(Kind::null); }
+  bool is_pack() const { return is(Kind::unknown) && count == 1; }
   const Type* unreferenced() const { return is(Kind::reference) ? element : this; }
   /// A number's type after the integer promotions.
   syntax::Scalar promoted() const;
@@ -46,6 +47,8 @@ class Types {
   /// One of the language's own, such as "unsigned long".
   const Type* named(const std::string& name) const { return builtin_.at(name); }
   const Type* of(syntax::Scalar scalar) const;
+  /// What C++'s usual conversions make of two numbers.
+  const Type* common(const Type* a, const Type* b) const;
   /// A type that is unlike any other.
   const Type* add(Type type);
   const Type* qualified(const Type* type, unsigned qualifiers);

@@ -8,13 +8,20 @@ namespace rill::detail::clc {
 
 std::string Translator::locals(Cursor& in) {
   const Specifiers given = specifiers(in);
-  if (in.is("[") || (in.is_any({"&", "&&"}) && in.is("[", 1))) return bindings(in, given.type);
+  const Type* pattern = given.type;
+  if (const auto names = binding_names(in, pattern)) {
+    const Type* any = types_.named("auto");
+    return bindings(*names, pattern, initial_value({until_comma(in), in.scope}, any), in.scope);
+  }
   std::string text;
   while (!in.done() && !in.is(";")) {
     Declarator declared = declarator(in, given.type);
     if (declared.name == nullptr) in.unexpected();
     declared.alignment_bytes = std::max(declared.alignment_bytes, given.alignment_bytes);
     const Cursor tokens(until_comma(in), in.scope);
+    if (const auto known = in.scope->names.find(declared.name->text);
+        known != in.scope->names.end() && known->second.is(Entity::Kind::value))
+      refuse(*declared.name, fmt::format("'{}' is declared twice", declared.name->text));
     if (given.is_typedef) {
       bind(in.scope, *declared.name, Entity::of(declared.type));
     } else {
@@ -33,12 +40,15 @@ std::string Translator::local(const Specifiers& given, const Declarator& declare
   const Type* type = types_.qualified(declared.type, given.is_constexpr ? Type::constant : 0);
   const std::string name = new_name(word.text);
   Places places{type->is(Kind::reference) ? output_.new_space() : in_private, output_.new_space()};
+  if (layout(type, word).first == 0 || type->is(Kind::nothing) || (type->is(Kind::reference) && !initial))
+    refuse(word, fmt::format("OpenCL cannot take '{}' as a {} with no {}", word.text, describe(type),
+                             type->is(Kind::reference) ? "value" : "size"));
   if (given.is_shared) {
     current_->shared.push_back({name, type, places.to, declared.alignment_bytes});
     bind(scope, word, Entity::of(object(name, types_.reference(type), {in_local, places.to})));
     return "";
   }
-  if (given.is_static && !type->is_const())
+  if (given.is_extern || (given.is_static && !type->is_const()))
     refuse(word, fmt::format("OpenCL has no global or static variables; make '{}' const", word.text));
   if (initial && type->is(Kind::reference) && initial->type != nullptr) places.to = initial->places.to;
   if (initial) initial = initialiser(std::move(*initial), type, places, word);
@@ -56,47 +66,64 @@ std::string Translator::local(const Specifiers& given, const Declarator& declare
       initial ? " = " : "", initial ? initial->text : "");
 }
 
-/// `auto [a, b] = value`, from after the `auto`.
-std::string Translator::bindings(Cursor& in, const Type* pattern) {
-  const Token& where = *in.at;
-  if (!in.is("[")) pattern = types_.reference(pattern, in.next() == "&&");
-  const std::vector<Span> names = split(in.bracket("["), ",");
-  const Expression value = initial_value({until_comma(in), in.scope}, pattern);
-  const std::string text = local({}, {pattern, &where}, value, in.scope);
-  Expression whole = in.scope->names[where.text].value;
-  const auto fields = [&]() -> const std::vector<Field>& { return members(whole.type, where)->record->fields; };
-  if (!whole.type->is(Kind::array) && names.size() > 1 && fields().size() == 1)
-    whole = field_of(whole, fields()[0], where);
+/// The `[a, b]` after an `auto`, whose type `pattern` has, with its `&`. Null if something else is next.
+std::optional<Span> Translator::binding_names(Cursor& in, const Type*& pattern) {
+  if (in.is_any({"&", "&&"}) && in.is("[", 1)) pattern = types_.reference(pattern, in.next() == "&&");
+  return in.is("[") ? std::optional(in.bracket("[")) : std::nullopt;
+}
+
+std::string Translator::bindings(Span tokens, const Type* pattern, Expression value, Scope* scope) {
+  const Token& where = tokens.data()[-1];
+  const bool copies_array = value.type != nullptr && value.type->is(Kind::array) && !pattern->is(Kind::reference);
+  const Type* type = copies_array ? types_.qualified(value.type, pattern->qualifiers) : deduced(pattern, value, where);
+  std::string text;
+  if (copies_array) {
+    text = local({}, {types_.reference(value.type), &where}, value, scope);
+    value = copy_of(scope->names[where.text].value, where);
+  }
+  text += local({}, {type, &where}, value, scope);
+  const Expression whole = scope->names[where.text].value;
+  const std::vector<Span> names = split(tokens, ",");
+  Arguments parts = parts_of(whole, where);
+  if (whole.type->name == "array" && parts.size() == 1) parts = parts_of(parts[0], where);  // Of std.
+  if (names.size() != parts.size())
+    refuse(where, fmt::format("{} has {} parts, not {}", describe(whole.type), parts.size(), names.size()));
   for (std::size_t at = 0; at < names.size(); ++at) {
-    bind(in.scope, names[at].front(),
-         Entity::of(whole.type->is(Kind::array)
-                        ? Expression{fmt::format("{}[{}]", whole.text, at), whole.type->element, whole.places, true}
-                        : field_of(whole, fields().at(at), where)));
+    if (names[at].size() != 1) refuse(where, "each part takes one name");
+    bind(scope, names[at][0], Entity::of(parts[at]));
   }
   return text;
 }
 
-/// A constant whose value is not fixed is worked out where it is used.
-Entity Translator::global(const Specifiers& given, const Declarator& declared, Cursor initialiser) {
+/// A constant whose value is not fixed is a variable of each function that uses it.
+Entity Translator::global(const Specifiers& given, const Declarator& declared, Cursor tokens) {
   const Token& word = *declared.name;
   if (!given.is_constexpr && !declared.type->is_const())
     refuse(word, fmt::format("OpenCL has no global or static variables; make '{}' const", word.text));
+  const bool is_elsewhere = given.is_extern || (tokens.scope->record != nullptr && !given.is_constexpr);
+  if (tokens.done() && (is_elsewhere || !declared.type->is(Kind::record)))
+    refuse(word, fmt::format("for OpenCL, '{}' needs its value where it is declared", word.text));
+  const auto known = current_->constants.find({&word, tokens.scope});
+  if (known != current_->constants.end()) return known->second;
   const Type* type = declared.type;
-  Expression value = initial_value(initialiser, type);
-  value = convert(std::move(value), type, word);
-  value.type = types_.qualified(type, Type::constant);
-  return Entity::of(value.is_fixed && !type->is_number() ? table(word, value, declared.alignment_bytes) : value);
+  Expression value = initial_value(tokens, type);
+  type = types_.qualified(type, Type::constant);
+  const Places places{type->is(Kind::reference) ? output_.new_space() : in_private, output_.new_space()};
+  value = initialiser(std::move(value), type, places, word);
+  value.type = type;
+  if (value.is_fixed) return Entity::of(type->is_number() ? value : table(word, value, declared.alignment_bytes));
+  const std::string name = new_name(word.text);
+  current_->temporaries += fmt::format("\n{} = {};", spell(type, name, places, word), value.text);
+  return current_->constants[{&word, tokens.scope}] = Entity::of(object(name, type, places));
 }
 
-/// `initial` is a compound literal.
+/// `initial` is a list in braces.
 Expression Translator::table(const Token& name, const Expression& initial, std::int64_t alignment_bytes) {
-  if (initial.is_object) return initial;
   const std::string mark = output_.add(name.text, &name);
-  const std::size_t first = initial.text.find('{');
   output_.define(mark,
                  fmt::format("{}{} = {};", spell_object(initial.type, mark, "__constant ", in_global, name),
                              alignment_bytes > 0 ? fmt::format(" __attribute__((aligned({})))", alignment_bytes) : "",
-                             initial.text.substr(first, initial.text.rfind('}') + 1 - first)));
+                             initial.text));
   return {.text = mark, .type = initial.type, .places = {in_constant}, .is_object = true};
 }
 

@@ -59,6 +59,12 @@ std::optional<Value> apply_to(Operator operation, T a, T b, Scalar type) {
 }  // namespace
 
 Value Value::as(Scalar wanted) const {
+  // By way of a double, a long integer would be rounded twice.
+  if (wanted == Scalar::f32 && !is_real(type)) {
+    return {
+        wanted, 0,
+        type == Scalar::u64 ? static_cast<float>(static_cast<std::uint64_t>(integer)) : static_cast<float>(integer)};
+  }
   if (is_real(wanted)) {
     const double value = is_real(type)         ? real
                          : type == Scalar::u64 ? static_cast<double>(static_cast<std::uint64_t>(integer))

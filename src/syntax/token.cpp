@@ -14,9 +14,11 @@ bool Token::assigns() const noexcept {
   return text.ends_with('=') && is_any({"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="});
 }
 
-void refuse(const Token& where, std::string_view rule) {
-  throw CompileError(fmt::format("{}:{}:{}: {}", *where.file, where.line, where.column, rule));
+std::string placed(const Token& where, std::string_view rule) {
+  return fmt::format("{}:{}:{}: {}", *where.file, where.line, where.column, rule);
 }
+
+void refuse(const Token& where, std::string_view rule) { throw CompileError(placed(where, rule)); }
 
 void check_brackets(Span tokens) {
   std::vector<const Token*> open;

@@ -40,6 +40,8 @@ using Span = std::span<const Token>;
 /// The paths that tokens point to.
 using Files = std::deque<std::string>;
 
+/// A message that starts with the token's place.
+std::string placed(const Token& where, std::string_view rule);
 /// Throws CompileError, with the token's place.
 [[noreturn]] void refuse(const Token& where, std::string_view rule);
 

@@ -1,4 +1,4 @@
-rill_add_test(opencl_tests device_test.cpp file_test.cpp language_test.cpp refusal_test.cpp)
+rill_add_test(opencl_tests corners_test.cpp device_test.cpp file_test.cpp language_test.cpp refusal_test.cpp)
 target_link_libraries(opencl_tests PRIVATE rill_test_support)
 
 add_library(broken_icd MODULE broken_icd.cpp)

@@ -127,7 +127,8 @@ NativeModule Compiler::opencl_c(const NativeSource& source, const std::vector<st
         arguments += (slots.empty() ? "" : ", ") + fmt::format(passed, auto(parameter.type), auto(own));
       };
       if (parameter.type == "__local") {
-        add("{} void* {}", "{1}");
+        // A driver need only align it for the type that it points to, and none needs more than this one.
+        add("{} ulong16* {}", "({} void*){}");
         slots.push_back({Kernel::Slot::Kind::local});
         continue;
       }
