@@ -204,15 +204,14 @@ class Lexer {
       } else if (word == "[" && is_next("[")) {
         --at;
         attribute(word, take_bracket());
-      } else if (!word.is_word()) {
-        tokens_.push_back(word);
       } else if (word == "__attribute__" && is_next("(")) {
         attribute(word, take_bracket());
       } else if (word == "_Pragma" && is_next("(")) {
         Tokens inner;
         scan(unquoted(spell(take_bracket())), word.file, word.line, inner);
         pragma(inner);
-      } else if (const auto sign = alternatives.find(word.text); sign != alternatives.end()) {
+      } else if (const auto sign = word.is_word() ? alternatives.find(word.text) : alternatives.end();
+                 sign != alternatives.end()) {
         tokens_.push_back({Token::Kind::other, sign->second, word.file, word.line, word.column});
       } else {
         tokens_.push_back(word);

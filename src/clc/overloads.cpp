@@ -86,12 +86,14 @@ Match Translator::match(const Function& function, const Entities& given, const E
         const Type* wanted = pattern;
         const Type* type = as_deduced(wanted, argument);
         Bindings elements;
+        // All else being equal, `const T&` is more special than `T&`, and that than `T&&`.
+        if (pattern->is(Kind::reference) && pattern->count == 0) result.detail += wanted->is_const() ? 2 : 1;
         result.detail +=
-            deduce(Entity::of(wanted->plain == wanted || !wanted->is(Kind::unknown) ? wanted : wanted->plain),
-                   Entity::of(wanted->is(Kind::unknown) && !type->is(Kind::array)
-                                  ? types_.qualified(type->plain, type->qualifiers & ~wanted->qualifiers)
-                                  : type),
-                   takes_all ? elements : found);
+            16 * deduce(Entity::of(wanted->plain == wanted || !wanted->is(Kind::unknown) ? wanted : wanted->plain),
+                        Entity::of(wanted->is(Kind::unknown) && !type->is(Kind::array)
+                                       ? types_.qualified(type->plain, type->qualifiers & ~wanted->qualifiers)
+                                       : type),
+                        takes_all ? elements : found);
         for (const auto& [name, element] : elements) {
           found[name].kind = Entity::Kind::pack;
           found[name].parts.push_back(element);

@@ -5,7 +5,8 @@
 // what no kernel uses costs nothing.
 //
 // A reference becomes a pointer, a bool a uchar, and a constructor a function that returns its object. The C has no
-// `const`. Only as much is checked as choosing among overloads needs: the host's compiler has seen the same code.
+// `const`. No C++ compiler has seen OKL, so what would lose its meaning in C is checked here, and the rest is left to
+// the driver's compiler.
 
 #include <set>
 
