@@ -95,7 +95,9 @@ Expression Translator::unary(Cursor& in) {
   if (const Type* type = in.is("(") ? whole_type(Cursor(in).enter("(")) : nullptr) {
     const Nested nested(*this, first);
     in.pass();
-    return in.is("{") ? postfix(in, cast({.items = list(in.enter("{"))}, type, first)) : cast(unary(in), type, first);
+    if (!in.is("{")) return cast(unary(in), type, first);
+    Arguments items = list(in.enter("{"));
+    return postfix(in, cast({.items = std::move(items)}, type, first));
   }
   return postfix(in, primary(in));
 }

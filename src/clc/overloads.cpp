@@ -11,7 +11,10 @@ namespace {
 
 constexpr int adds_const = 1, promotes = 4, converts_number = 16, constructs = 256, takes_anything = 1024;
 
-bool is_pack(Span parameter) { return std::ranges::contains(parameter, "...", &Token::text); }
+bool is_pack(Span parameter) {
+  if (parameter.size() > 1 && parameter.back().is_word()) parameter = parameter.first(parameter.size() - 1);
+  return !parameter.empty() && parameter.back() == "...";
+}
 
 bool is_lvalue(const Expression& value) { return value.is_object && !value.is_moved; }
 

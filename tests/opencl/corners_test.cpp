@@ -107,6 +107,7 @@ RILL_SHARED(
     template <class T, int N> int extent(const T (&)[N]) { return N; }
     template <class T, class U> auto sum(T a, U b) -> decltype(a + b) { return a + b; }
     template <class... T> int later(T... all) { return [&] { return (all + ...); }(); }
+    template <class... T> int members(Lone<T...>) { return sizeof...(T); }
     template <auto V> int size() { return sizeof(V); }
     template <class A, class B> constexpr bool is_same = false;
     template <class A> constexpr bool is_same<A, A> = true;
@@ -115,7 +116,7 @@ RILL_SHARED(
       *at++ = Count<int, char, int>::value + 10 * Lone<int, int>::value + 100 * Exact<int*>::value + 1000 * extent(steps);
       int& alias = n;
       *at++ = int(2 * sum(n, 0.5f)) + 100 * later(n, 2) + 10000 * is_same<decltype(alias), int&>;
-      *at++ = size<1>() + 10 * size<1L>();
+      *at++ = size<1>() + 10 * size<1L>() + 100 * members(Lone<int, char>{});
       return at;
     }
 

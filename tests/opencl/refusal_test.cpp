@@ -65,6 +65,7 @@ TEST(OpenclRefusal, CatchesMistakesThatNoCompilerHasSeen) {
                   {"", "*x = ~1.5f;", "no '~'"},
                   {"", "x[*x] = 0;", "an index"},
                   {"", "*x = ({1})[0];", "braced list"},
+                  {"", "*x = (int){1 +};", "ends at"},
                   {"", "return 1;", "returns nothing"},
                   {"", "if (*x)", "ends at"},
                   {"struct P { int a, b; };", "P p = 3;", "cannot turn"},
