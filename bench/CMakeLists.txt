@@ -12,6 +12,7 @@ set(benchmarks
   movement/movement.cpp
   cg/cg.cpp
   okl/okl_cpu.cpp
+  launch/untuned.cpp
   branch_join/branch_join.cpp
   launch/cpu_chain.cpp)
 

@@ -3,6 +3,7 @@
 #   RILL_CUDA               AUTO, ON or OFF in the cache; ON or OFF from here on
 #   rill_cuda_headers       the include path alone, if any: the driver and NVRTC are loaded at run time
 #   RILL_CUDA_LIBRARY_DIR   the folder that holds NVRTC; empty if there is none
+#   RILL_NVTX               whether NVTX's headers are among those
 #   RILL_NVCC               whether the CUDA language is enabled, for tests, examples and baselines that use the runtime
 
 set(RILL_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO (if the toolkit's headers are found), ON or OFF")
@@ -51,6 +52,12 @@ endif()
 
 rill_report("CUDA back end" "${RILL_CUDA}" "headers in ${RILL_CUDA_INCLUDE_DIR}" "${cuda_gap}")
 rill_report("NVRTC" "${RILL_CUDA_LIBRARY_DIR}" "in ${RILL_CUDA_LIBRARY_DIR}" "${cuda_gap}")
+
+set(RILL_NVTX OFF)
+if(RILL_CUDA AND EXISTS "${RILL_CUDA_INCLUDE_DIR}/nvtx3/nvToolsExt.h")
+  set(RILL_NVTX ON)
+endif()
+rill_report("NVTX ranges" "${RILL_NVTX}" "with the toolkit" "the CUDA toolkit's nvtx3 headers were not found")
 
 set(RILL_NVCC OFF)
 if(RILL_BUILD_BENCH OR (RILL_BUILD_TESTS AND NOT RILL_SANITIZE))

@@ -1,4 +1,4 @@
-# Makes the target `rill` a product: its version, and the package for find_package(Rill).
+# Makes the target `rill` a product: its version, and the packages for find_package(Rill), pkg-config and CPack.
 # The library is shared and all of its dependencies are private. Only rill::fiber has one to find.
 
 include(CMakePackageConfigHelpers)
@@ -19,3 +19,15 @@ install(FILES "${CMAKE_CURRENT_LIST_DIR}/RillConfig.cmake" "${CMAKE_CURRENT_LIST
               "${PROJECT_BINARY_DIR}/RillConfigVersion.cmake" DESTINATION "${package_dir}")
 install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" TYPE DOC)
 include(RillFiber)
+
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_PREFIX BASE_DIRECTORY "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" OUTPUT_VARIABLE prefix_from_pc)
+configure_file("${CMAKE_CURRENT_LIST_DIR}/rill.pc.in" rill.pc @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/rill.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_PACKAGE_FILE_NAME "rill-${PROJECT_VERSION}-${CMAKE_SYSTEM_PROCESSOR}")
+  set(CPACK_RESOURCE_FILE_LICENSE "${PROJECT_SOURCE_DIR}/LICENSE")
+  set(CPACK_STRIP_FILES ON)
+  include(CPack)
+endif()

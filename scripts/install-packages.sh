@@ -3,10 +3,11 @@
 set -euo pipefail
 
 declare -A groups=(
-  [library]="ninja-build libtbb-dev libfmt-dev libxxhash-dev libboost-dev libboost-wave-dev opencl-c-headers"
-  [tests]="libgtest-dev libgmock-dev libeigen3-dev libdlpack-dev libboost-fiber-dev libblas3 libopenmpi-dev openmpi-bin libpng-dev pocl-opencl-icd ocl-icd-opencl-dev"
-  [bench]="nlohmann-json3-dev libcli11-dev libboost-fiber-dev ocl-icd-opencl-dev libopenmpi-dev openmpi-bin"
+  [library]="ninja-build libtbb-dev libfmt-dev libxxhash-dev nlohmann-json3-dev libboost-dev libboost-wave-dev opencl-c-headers"
+  [tests]="python3 libgtest-dev libgmock-dev libeigen3-dev libdlpack-dev libboost-fiber-dev libblas3 libopenmpi-dev openmpi-bin libpng-dev pocl-opencl-icd ocl-icd-opencl-dev"
+  [bench]="libcli11-dev libboost-fiber-dev ocl-icd-opencl-dev libopenmpi-dev openmpi-bin"
   [format]="git clang-format-22"
+  [package]="git pkg-config clang-22"
   [lint]="clang-tidy-22"
 )
 

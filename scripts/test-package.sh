@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Builds and runs tests/package against Rill in each of the three ways that a user can take it.
-# Usage: test-package.sh BUILD_FOLDER [--quick], where BUILD_FOLDER holds a finished build to install from.
-# With --quick, the two ways that would compile the library again compile only the user's own file.
+# Builds and runs tests/package against Rill in each way that a user can take it, with g++ and with clang++.
+# Usage: test-package.sh BUILD_FOLDER [--quick], where BUILD_FOLDER holds a finished build to pack.
+# With --quick, the ways that would compile the library again compile only the user's own file, with g++.
 set -euo pipefail
 
 build=$(realpath "${1:?usage: test-package.sh BUILD_FOLDER}")
@@ -10,11 +10,13 @@ root=$(realpath "$(dirname "$0")/..")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 export RILL_CACHE_DIR=$work/kernel-cache
+cp -r "$root/tests/package" "$work/project"
+clang="clang++-22 --gcc-install-dir=$(dirname "$(c++ -print-libgcc-file-name)")"
 
 consume() {
   local way=$1 folder=$work/$2
-  echo "Taking Rill by $way"
-  cmake -S "$root/tests/package" -B "$folder" -G Ninja --log-level=WARNING -DWAY="$way" "${@:3}"
+  echo "Taking Rill by $way, with ${CXX:-c++}"
+  cmake -S "$work/project" -B "$folder" -G Ninja --log-level=WARNING --no-warn-unused-cli -DWAY="$way" -DRILL_SOURCE="$root" "${@:3}"
   if [[ $quick == --quick && $way != find_package ]]; then
     cmake --build "$folder" --target consumer_code
   else
@@ -23,11 +25,16 @@ consume() {
   fi
 }
 
-# Moving the installed tree shows that it holds no absolute path to itself.
-cmake --install "$build" --prefix "$work/staging" >/dev/null
-mv "$work/staging" "$work/prefix"
+(cd "$work" && cpack --config "$build/CPackConfig.cmake" >/dev/null && mkdir prefix && tar -xf rill-*.tar.gz -C prefix --strip-components 1)
 consume find_package installed -DCMAKE_PREFIX_PATH="$work/prefix"
 
-# These two share a folder, so that the library is compiled once. They also cover the build with no CUDA toolkit.
-consume add_subdirectory embedded -DRILL_CUDA=OFF -DRILL_WERROR=ON -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
-consume FetchContent embedded
+echo "Taking Rill by pkg-config, with $clang"
+read -ra flags <<<"$(pkg-config --cflags --libs "$(find "$work/prefix" -name rill.pc)")"
+$clang -std=c++20 -Wall -Wextra -Werror "$work/project/consumer.cpp" "${flags[@]}" -o "$work/consumer"
+"$work/consumer"
+
+# These also cover the build with no CUDA toolkit. FetchContent takes the last commit.
+embedded=(-DRILL_CUDA=OFF -DRILL_WERROR=ON -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0)
+consume add_subdirectory subdirectory "${embedded[@]}"
+consume FetchContent fetched "${embedded[@]}"
+[[ $quick == --quick ]] || CXX=$clang consume FetchContent fetched-clang "${embedded[@]}"

@@ -1,11 +1,12 @@
 file(GLOB sources CONFIGURE_DEPENDS
   array/*.cpp backend/*.cpp backend/cpu/*.cpp backend/sim/*.cpp base/*.cpp clc/*.cpp compile/*.cpp control/*.cpp
-  native/*.cpp okl/*.cpp plan/*.cpp runtime/*.cpp syntax/*.cpp)
+  native/*.cpp okl/*.cpp plan/*.cpp runtime/*.cpp syntax/*.cpp trace/*.cpp)
 add_library(rill SHARED ${sources})
 add_library(rill::rill ALIAS rill)
 rill_configure_target(rill)
 target_include_directories(rill PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" PRIVATE .)
-target_link_libraries(rill PRIVATE Boost::headers Boost::wave fmt::fmt TBB::tbb Threads::Threads xxHash::xxhash ${CMAKE_DL_LIBS})
+target_link_libraries(rill PRIVATE
+  Boost::headers Boost::wave fmt::fmt nlohmann_json::nlohmann_json TBB::tbb Threads::Threads xxHash::xxhash ${CMAKE_DL_LIBS})
 
 # GCC misreads how Wave's strings share their empty value.
 set_source_files_properties(okl/wave.cpp PROPERTIES
@@ -17,13 +18,15 @@ target_link_options(rill PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
 
 if(RILL_CUDA)
   file(GLOB cuda_sources CONFIGURE_DEPENDS backend/cuda/*.cpp)
-  list(FILTER cuda_sources EXCLUDE REGEX "absent[.]cpp$")
+  list(FILTER cuda_sources EXCLUDE REGEX "(absent|nvtx)[.]cpp$")
   target_sources(rill PRIVATE ${cuda_sources})
   target_link_libraries(rill PRIVATE rill_cuda_headers)
   target_compile_definitions(rill PRIVATE "RILL_CUDA_LIBRARY_DIR=\"${RILL_CUDA_LIBRARY_DIR}\"")
 else()
   target_sources(rill PRIVATE backend/cuda/absent.cpp)
 endif()
+
+target_sources(rill PRIVATE backend/cuda/nvtx$<$<NOT:$<BOOL:${RILL_NVTX}>>:_absent>.cpp)
 
 if(RILL_OPENCL)
   file(GLOB opencl_sources CONFIGURE_DEPENDS backend/opencl/*.cpp)
@@ -48,8 +51,10 @@ function(rill_read_prelude variable)
 endfunction()
 
 set(public "${PROJECT_SOURCE_DIR}/include/rill")
-rill_read_prelude(common compile/prelude/std.hpp compile/prelude/cmath.hpp compile/prelude/complex.hpp
-                  "${public}/view.hpp" "${public}/atomic.hpp" compile/prelude/arguments.hpp compile/prelude/reducers.hpp)
+rill_read_prelude(standard compile/prelude/std.hpp compile/prelude/cmath.hpp compile/prelude/complex.hpp "${public}/atomic.hpp")
+rill_read_prelude(checks compile/prelude/view_check.hpp)
+rill_read_prelude(common "${public}/view.hpp" compile/prelude/arguments.hpp compile/prelude/reducers.hpp)
+set(common "${standard}#ifdef RILL_CHECKED\n${checks}#endif\n${common}")
 rill_read_prelude(maths compile/prelude/maths.hpp)
 rill_read_prelude(cpu compile/prelude/lone_thread.hpp compile/prelude/cpu.hpp)
 rill_read_prelude(cuda compile/prelude/cuda.hpp)

@@ -13,6 +13,7 @@
 #include "compile/disk_cache.hpp"
 #include "native/build_source.hpp"
 #include "okl/translation.hpp"
+#include "trace.hpp"
 
 namespace {
 
@@ -25,6 +26,8 @@ constexpr std::string_view usage = R"(Usage:
   rill compile [OPTION]... FILE [KERNEL]...
                                          Build kernels into the cache, ahead of a job.
   rill cache size|clear                  Show or empty the cache.
+  rill report TRACE                      Say where the time went, in a file that RILL_TRACE named.
+  rill graph TRACE [PLAN]                Print a Plan's graph as DOT. The default took the most time.
 
 Options:
   -d, --device NAME      cpu, cuda:N or opencl:N. The default is RILL_DEVICE, or else the best device.
@@ -108,7 +111,7 @@ const std::filesystem::path& cache_folder() {
 }
 
 void compile(const Request& request) {
-  cache_folder();
+  if (const auto objection = detail::DiskCache(cache_folder(), 0).objection()) throw rill::SettingError(*objection);
   const rill::Device device = request.device.empty() ? rill::default_device() : rill::Device(request.device);
   const auto program = rill::Program::from_file(request.words[1], request.options, device, {});
   const std::vector<std::string> names =
@@ -145,6 +148,10 @@ int main(int count, char** arguments) try {
     compile(request);
   } else if (words.size() == 2 && words[0] == "cache" && (words[1] == "size" || words[1] == "clear")) {
     cache(words[1] == "clear");
+  } else if (words.size() == 2 && words[0] == "report") {
+    fmt::print("{}", rill::tool::report(rill::tool::read_trace(words[1])));
+  } else if ((words.size() == 2 || words.size() == 3) && words[0] == "graph") {
+    fmt::print("{}", rill::tool::graph(rill::tool::read_trace(words[1]), words.size() == 3 ? words[2] : ""));
   } else {
     throw UsageError("that is no command");
   }

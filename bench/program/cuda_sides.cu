@@ -19,7 +19,7 @@ class StreamSide final : public CudaProgramSide {
       : CudaProgramSide(program), lanes_(make_lanes(program)), timed_(timed) {}
 
   void run() override {
-    for (const Call& call : calls()) launch_plain(call, arrays(), lanes_[call.lane].get());
+    make_calls([this](const Call& call) { launch_plain(call, arrays(), lanes_[call.lane].get()); });
     if (timed_ == Timed::to_completion) wait();
   }
 

@@ -13,7 +13,8 @@ constexpr const char* stir_source =
 
 occa::device open_occa(const rill::Device& device) {
   if (device.kind() == "cpu") return occa::json("mode", "OpenMP");
-  if (device.name() != "cuda:0") throw Unavailable("it runs on cpu and cuda:0");
+  if (device.name() == "opencl:0") return occa::json::parse("{mode: 'OpenCL', platform_id: 0, device_id: 0}");
+  if (device.name() != "cuda:0") throw Unavailable("it runs on cpu, cuda:0 and opencl:0");
   return occa::json("mode", "CUDA");
 }
 

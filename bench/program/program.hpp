@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <future>
 #include <vector>
 
 #include "harness/side.hpp"
@@ -47,6 +48,8 @@ struct Program {
   unsigned arrays = 1;
   int elements = 0;  ///< In each array.
   unsigned lanes = 1;
+  unsigned threads = 1;       ///< That make the calls, on the sides that allow it: one, or one for each lane.
+  bool is_one_array = false;  ///< Rill's arrays are slices of one.
   std::function<Calls(int pass)> calls;  ///< A pure function. All passes have the same length.
 
   /// The random data that an array starts with.
@@ -79,14 +82,29 @@ class ProgramSide : public Base {
  public:
   template <class... BaseArguments>
   explicit ProgramSide(const Program& program, const BaseArguments&... arguments)
-      : Base(arguments...), calls_of_(program.calls) {}
+      : Base(arguments...), threads_(program.threads), calls_of_(program.calls) {}
 
   void prepare(int pass) override { calls_ = calls_of_(pass); }
 
  protected:
   [[nodiscard]] const Calls& calls() const { return calls_; }
 
+  template <class Make>
+  void make_calls(const Make& make) const {
+    const auto make_share = [&](unsigned thread) {
+      for (const Call& call : calls_) {
+        if (threads_ == 1 || call.lane == thread) make(call);
+      }
+    };
+    std::vector<std::future<void>> others;
+    for (unsigned thread = 1; thread < threads_; ++thread)
+      others.push_back(std::async(std::launch::async, make_share, thread));
+    make_share(0);
+    for (auto& other : others) other.get();
+  }
+
  private:
+  unsigned threads_;
   std::function<Calls(int pass)> calls_of_;
   Calls calls_;
 };

@@ -9,7 +9,17 @@
 
 namespace bench {
 
-using Arrays = std::vector<rill::Array<Word>>;
+using Arrays = std::vector<rill::Slice<Word>>;
+
+inline Arrays arrays_of(const Program& program, rill::Device device) {
+  auto one = rill::empty<Word>({program.is_one_array ? program.arrays : 0, program.elements}, device);
+  std::int64_t row = 0;
+  return program.make_arrays([&](const Words& words) {
+    rill::Array<Word> own = rill::array(words, device);
+    if (program.is_one_array) one.select(0, row) = own;
+    return program.is_one_array ? one.select(0, row++) : rill::Slice<Word>(own);
+  });
+}
 
 /// `Issue` makes one call.
 template <class Issue>
@@ -17,7 +27,7 @@ class RillProgramSide final : public ProgramSide<RillSide> {
  public:
   RillProgramSide(const Program& program, const std::string& device_name, Timed timed, Issue issue, bool recorded)
       : ProgramSide(program, device_name),
-        arrays_(program.make_arrays([this](const Words& words) { return rill::array(words, device()); })),
+        arrays_(arrays_of(program, device())),
         timed_(timed),
         issue_(issue),
         recorded_(recorded) {
@@ -25,9 +35,7 @@ class RillProgramSide final : public ProgramSide<RillSide> {
   }
 
   void run() override {
-    const auto issue_all = [this] {
-      for (const Call& call : calls()) issue_(call, arrays_);
-    };
+    const auto issue_all = [this] { make_calls([this](const Call& call) { issue_(call, arrays_); }); };
     if (recorded_ && !graph_) graph_ = device().record(issue_all);
     if (recorded_) return graph_->launch().get();
     issue_all();
@@ -39,7 +47,7 @@ class RillProgramSide final : public ProgramSide<RillSide> {
   }
 
   Values result() override {
-    return concatenate(arrays_, [](const rill::Array<Word>& array) { return array.to_vector(); });
+    return concatenate(arrays_, [](const rill::Slice<Word>& array) { return array.to_vector(); });
   }
 
  private:

@@ -24,7 +24,7 @@ RILL_KERNEL(combine,
 
 void issue(const Call& call, Arrays& arrays) {
   const rill::Range range{call.count};
-  rill::Array<Word>& out = arrays[call.out];
+  const rill::Slice<Word>& out = arrays[call.out];
   switch (call.kernel) {
     case Kernel::stir:
       stir(range, out, call.scalar);

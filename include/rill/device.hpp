@@ -116,6 +116,6 @@ Device default_device();
 void flush();
 
 /// Waits for all work queued so far, by any thread. Then throws the oldest failure that nobody has read.
-void sync();
+void sync(CallSite site = CallSite::here());
 
 }  // namespace rill

@@ -34,6 +34,12 @@ class CompileError : public Error {
   using Error::Error;
 };
 
+/// A fault of the program's that RILL_MODE=check has found. The kernel that it names has run.
+class CheckError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// A bad environment variable or kernel option.
 class SettingError : public Error {
  public:

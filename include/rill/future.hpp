@@ -24,10 +24,10 @@ class FutureState;
 bool is_ready(FutureState* state);
 /// The same, but it starts no work.
 bool is_done(FutureState* state);
-void wait(FutureState* state);
-bool wait_for(FutureState* state, std::chrono::duration<double> time);
+void wait(FutureState* state, CallSite site);
+bool wait_for(FutureState* state, std::chrono::duration<double> time, CallSite site);
 /// Waits, and returns the value or throws the failure.
-void* wait_for_value(FutureState* state);
+void* wait_for_value(FutureState* state, CallSite site);
 /// Whether another future has the same value.
 bool is_shared(const std::shared_ptr<FutureState>& state);
 
@@ -104,20 +104,22 @@ class Future {
   bool ready() const { return detail::is_ready(state_.get()); }
 
   /// Waits for the work to end. Does not throw its failure.
-  void wait() const { detail::wait(state_.get()); }
+  void wait(CallSite site = CallSite::here()) const { detail::wait(state_.get(), site); }
 
   /// The same, for at most that long. Returns whether the work has ended.
-  bool wait_for(std::chrono::duration<double> time) const { return detail::wait_for(state_.get(), time); }
+  bool wait_for(std::chrono::duration<double> time, CallSite site = CallSite::here()) const {
+    return detail::wait_for(state_.get(), time, site);
+  }
 
   /// Waits, then returns the value or throws the failure, as often as it is called.
-  decltype(auto) get() const& {
-    [[maybe_unused]] const void* value = detail::wait_for_value(state_.get());
+  decltype(auto) get(CallSite site = CallSite::here()) const& {
+    [[maybe_unused]] const void* value = detail::wait_for_value(state_.get(), site);
     if constexpr (!std::is_void_v<T>) return *static_cast<const T*>(value);
   }
 
   /// The last copy of a future gives its value away.
-  T get() && {
-    detail::wait_for_value(state_.get());
+  T get(CallSite site = CallSite::here()) && {
+    detail::wait_for_value(state_.get(), site);
     if constexpr (!std::is_void_v<T>) return detail::take_value<T>(std::move(state_));
   }
 

@@ -47,7 +47,8 @@ concept ElementsOf = std::is_same_v<typename std::remove_cvref_t<Source>::value_
 }  // namespace detail
 #endif
 
-/// The elements of an array, inside a kernel or a host function. `View<const T>` only reads. Indices are not checked.
+/// The elements of an array, inside a kernel or a host function. `View<const T>` only reads. Indices are checked only
+/// in kernels, with RILL_MODE=check.
 ///
 /// Outside those, a View made from an array only stands for it and keeps it alive, so that it can be a member of a
 /// struct that is passed to a kernel. Its elements cannot be reached there.
@@ -89,6 +90,9 @@ class View {
   T& operator()(I... indices) const
     requires(sizeof...(I) == Rank)
   {
+#ifdef RILL_CHECKED
+    if (const Index<Rank + 1> index{static_cast<std::int64_t>(indices)...}; !admits(index.along)) return stand_in();
+#endif
     std::int64_t offset = 0;
     [[maybe_unused]] int axis = 0;
     ((offset += static_cast<std::int64_t>(indices) * stride(axis++)), ...);
@@ -98,6 +102,9 @@ class View {
   T& operator[](std::int64_t index) const
     requires(Rank == 1)
   {
+#ifdef RILL_CHECKED
+    if (!admits(&index)) return stand_in();
+#endif
     return data_[index * stride(0)];
   }
 
@@ -105,13 +112,21 @@ class View {
   T& operator[](const Index<IndexRank>& index) const
     requires(IndexRank == Rank)
   {
+#ifdef RILL_CHECKED
+    if (!admits(index.along)) return stand_in();
+#endif
     std::int64_t offset = 0;
     for (int axis = 0; axis < Rank; ++axis) offset += index[axis] * stride(axis);
     return data_[offset];
   }
 
   /// The first element. The others lie at the strides, which are 1 only for contiguous data.
-  T* data() const { return data_; }
+  T* data() const {
+#ifdef RILL_CHECKED
+    if (owner_[0] != 0 && !std::is_const_v<T>) reinterpret_cast<detail::ViewCheck*>(owner_[0])->has_escaped = 1;
+#endif
+    return data_;
+  }
   std::int64_t extent(int axis) const { return extents_[axis]; }
 
   /// In elements.
@@ -142,8 +157,19 @@ class View {
 #ifndef RILL_KERNEL_SOURCE
     owner_ = other.owner_;
     announce();
+#elif defined(RILL_CHECKED)
+    owner_[0] = other.owner_[0];
+    owner_[1] = other.owner_[1];
 #endif
   }
+
+#ifdef RILL_CHECKED
+  bool admits(const std::int64_t* index) const {
+    return owner_[0] == 0 ||
+           reinterpret_cast<detail::ViewCheck*>(owner_[0])->admits(Rank, index, extents_, strides_, owner_[1]);
+  }
+  T& stand_in() const { return *reinterpret_cast<T*>(owner_[0] + detail::ViewCheck::stand_in_offset); }
+#endif
 
 #ifdef RILL_KERNEL_SOURCE
   std::uint64_t owner_[2] = {};

@@ -4,6 +4,7 @@
 #include <rill/detail/scope.hpp>
 
 #include "array/transfer.hpp"
+#include "base/settings.hpp"
 #include "runtime/process.hpp"
 #include "runtime/stream_state.hpp"
 
@@ -48,7 +49,9 @@ Handle checked_array(Engine& engine, ElementType type, const Shape& shape, const
 }
 
 Handle make_array(ElementType type, const Shape& shape, Device device, CallSite site) {
-  return checked_array(device.engine(), type, shape, {"a new array", site});
+  Handle array = checked_array(device.engine(), type, shape, {"a new array", site});
+  Storage::of(array)->starts_unwritten = settings().checks;
+  return array;
 }
 
 Handle make_array(ElementType type, const Shape& shape, const void* data, std::size_t count, Device device,

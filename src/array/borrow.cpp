@@ -9,6 +9,7 @@
 #include "runtime/loan_task.hpp"
 #include "runtime/process.hpp"
 #include "runtime/recorder.hpp"
+#include "trace/trace.hpp"
 
 namespace rill::detail {
 namespace {
@@ -18,6 +19,7 @@ FailurePtr give_memory_back(const Handle& array, const Origin& origin) {
   if (array.shape.size() == 0) return nullptr;
   Storage& storage = *Storage::of(array);
   Engine& engine = storage.engine;
+  const TracedSpan span(Activity::wait, origin);
   Recorder recorder(engine, origin, {});
   if (storage.returned) return nullptr;
   recorder.check(storage, Mode::update);

@@ -2,6 +2,7 @@
 
 #include "array/arrays.hpp"
 #include "array/calls.hpp"
+#include "array/checks.hpp"
 #include "array/host_access.hpp"
 #include "array/idle_copy.hpp"
 #include "array/transfer.hpp"
@@ -33,6 +34,8 @@ void copy(const Handle& from, const Handle& to, CallSite site) {
     if (from.shape == to.shape) return copy_through_host(from, to, origin);
     return copy(clone(from, Device(target.engine), site), to, site);
   }
+  check_use(from, Mode::read, origin);
+  check_use(to, Mode::overwrite, origin);
   Recorder recorder(target.engine, origin);
   recorder.check(*Storage::of(from), Mode::read);
   recorder.check(target, Mode::overwrite);

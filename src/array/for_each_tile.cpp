@@ -58,7 +58,7 @@ void for_each_tile(const TileOptions& options, std::span<const TiledArray> array
   std::deque<std::vector<std::shared_ptr<FutureState>>> in_flight;
   for (std::int64_t first = 0; first < length; first += rows) {
     if (in_flight.size() == tiles_in_flight) {
-      for (const auto& future : in_flight.front()) wait_for_value(future.get());
+      for (const auto& future : in_flight.front()) wait_for_value(future.get(), origin.site);
       in_flight.pop_front();
     }
     const std::int64_t end = std::min(first + rows, length);

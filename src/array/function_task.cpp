@@ -8,6 +8,7 @@
 #include "runtime/future_task.hpp"
 #include "runtime/process.hpp"
 #include "runtime/workers.hpp"
+#include "trace/trace.hpp"
 
 namespace rill::detail {
 namespace {
@@ -59,6 +60,8 @@ class FunctionTask final : public FutureTask {
     if (!failure) {
       try {
         const HostFunctionScope scope(ticket());
+        std::optional<TracedSpan> span;
+        if (runs_ < Runs::as_a_copy) span.emplace(Activity::host_function, origin());
         outcome = body_(*this, places_);
       } catch (...) {
         failure = report_failure(std::current_exception(), origin());

@@ -48,6 +48,14 @@ IndexCall::IndexCall(const Function& function, RangeArgument range, const Argume
 }
 
 void IndexCall::queue(const Reduction* reduction) {
+  if (checked_views_.empty() || count_ == 0) [[likely]]
+    return append(reduction);
+  const ViewChecks checks(function_, std::move(checked_views_), origin_, bytes_.data(), touches_);
+  append(reduction);
+  checks.report();
+}
+
+void IndexCall::append(const Reduction* reduction) {
   Recorder recorder(device_.engine(), origin_);
   for (const Touch& touch : touches_) recorder.check(*touch.storage, touch.mode);
   if (count_ == 0) return;
@@ -81,6 +89,7 @@ void IndexCall::add_view(std::size_t at, const Function::InnerView& view, const 
   const std::uint32_t offset = function_.parameters[at].offset + view.offset;
   std::memset(&bytes_[offset], 0, RawView::address_offset);
   RawView(&bytes_[offset], view.rank).describe(array, touch(at, array, offset + RawView::address_offset, view.mode));
+  if (function_.checked) checked_views_.push_back({array, view.mode, at, offset});
   if (view.rank > 0 && array.stride(view.rank - 1) != 1 && array.shape[view.rank - 1] > 1) unit_strides_ = false;
 }
 

@@ -4,6 +4,7 @@
 
 #include "array/arrays.hpp"
 #include "array/calls.hpp"
+#include "array/checks.hpp"
 
 namespace rill::detail {
 
@@ -18,6 +19,7 @@ class IndexCall {
   void queue(const Reduction* reduction = nullptr);
 
  private:
+  void append(const Reduction* reduction);
   void add(std::size_t at, const Argument& argument);
   void add_view(std::size_t at, const Function::InnerView& view, const Handle& array);
   void add_device_value(std::size_t at, const Handle& array);
@@ -29,7 +31,8 @@ class IndexCall {
   const std::int64_t count_;
   CommonDevice device_;
   bool unit_strides_ = true;
-  boost::container::small_vector<Touch, 8> touches_;
+  Touches touches_;
+  std::vector<CheckedView> checked_views_;
   alignas(8) std::array<std::byte, max_argument_bytes> bytes_;
 };
 

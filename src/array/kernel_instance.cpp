@@ -1,5 +1,6 @@
 #include "array/index_call.hpp"
 #include "array/reduce.hpp"
+#include "base/settings.hpp"
 #include "compile/builtins.hpp"
 #include "compile/define.hpp"
 
@@ -38,8 +39,10 @@ const Function& KernelInstance::define(std::span<const Parameter> parameters, co
         "a kernel was called before its definition was initialised; call it from main, or later in its own file");
   }
   const auto make = [&] {
-    return define_function(*text_, spelling_ != nullptr ? spelling_() : nullptr, options_, index_rank, parameters,
-                           arguments);
+    Function made = define_function(*text_, spelling_ != nullptr ? spelling_() : nullptr, options_, index_rank,
+                                    parameters, arguments);
+    made.checked = settings().checks && index_rank > 0;
+    return made;
   };
   const Function& defined = function_for(make, text_, spelling_, options_.block_size, options_.fast_math);
   function_.store(&defined, std::memory_order_release);

@@ -3,6 +3,7 @@
 #include <optional>
 #include <rill/detail/elements.hpp>
 
+#include "array/checks.hpp"
 #include "array/host_access.hpp"
 #include "array/idle_copy.hpp"
 #include "array/mailbox.hpp"
@@ -12,6 +13,7 @@
 #include "runtime/activity.hpp"
 #include "runtime/loan_task.hpp"
 #include "runtime/process.hpp"
+#include "trace/trace.hpp"
 
 namespace rill::detail {
 namespace {
@@ -76,6 +78,8 @@ class Loan {
 }  // namespace
 
 void read(const Handle& array, TakeRun take, void* context, const char* operation, CallSite site) {
+  const TracedSpan span(Activity::wait, {operation, site});
+  check_use(array, Mode::read, {operation, site});
   const Loan loan(array, Mode::read, false, {operation, site});
   const std::byte* first = loan.address();
   if (first == nullptr) return;
@@ -85,6 +89,8 @@ void read(const Handle& array, TakeRun take, void* context, const char* operatio
 
 void read_into(const Handle& array, void* to, std::size_t count, const char* operation, CallSite site) {
   check_count(array, count, {operation, site});
+  const TracedSpan span(Activity::wait, {operation, site});
+  check_use(array, Mode::read, {operation, site});
   if (count == 1 && read_by_mailbox(array, to, {operation, site})) return;
   if (count > 0 && read_if_at_rest(array, to, {operation, site})) return;
   check_may_wait({operation, site});
@@ -101,6 +107,7 @@ std::shared_ptr<void> open_on_host(const Handle& array, const FoundView& view, C
     fail<ShapeError>(origin, "the view has rank {}, but the array has shape {}; write {}<{}>()", view.rank,
                      describe(array.shape), origin.operation, array.shape.rank());
   }
+  const TracedSpan span(Activity::wait, origin);
   auto loan = std::make_shared<Loan>(array, view.mode, true, origin);
   RawView(view.address, view.rank).describe(loan->placed().layout, reinterpret_cast<std::uintptr_t>(loan->address()));
   return loan;

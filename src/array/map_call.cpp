@@ -2,6 +2,7 @@
 
 #include "array/arrays.hpp"
 #include "array/calls.hpp"
+#include "array/checks.hpp"
 
 namespace rill::detail {
 namespace {
@@ -38,6 +39,12 @@ std::size_t launch_bytes(const Function& function, const Shape& shape, const Arg
 
 void queue_map(Engine& engine, const Function& function, const Shape& shape, const Argument* arguments,
                const Reduction* reduction, const Origin& origin) {
+  for (const bool written : {false, true}) {
+    for (std::size_t at = 0; checks_uses() && at < function.parameters.size(); ++at) {
+      if (arguments[at].array != nullptr && writes(function, at) == written)
+        check_use(*arguments[at].array, function.parameters[at].mode, origin);
+    }
+  }
   Recorder recorder(engine, origin);
   for (std::size_t at = 0; at < function.parameters.size(); ++at) {
     if (arguments[at].array != nullptr)

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "runtime/staging.hpp"
+#include "trace/trace.hpp"
 
 namespace rill::detail {
 namespace {
@@ -74,10 +75,12 @@ bool is_worth_a_direct_copy(const Handle& array) {
 }
 
 void copy_out(const HostTask& task, const HostAccess::Placed& place, void* to) {
+  const TracedSpan span(Activity::transfer, task.origin());
   copy_placed(task, place, static_cast<std::byte*>(to), HostTransfer::down, false);
 }
 
 void copy_in(const HostTask& task, const HostAccess::Placed& place, const void* from, bool direct) {
+  const TracedSpan span(Activity::transfer, task.origin());
   copy_placed(task, place, static_cast<std::byte*>(const_cast<void*>(from)), HostTransfer::up, direct);
 }
 

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "backend/backend.hpp"
+#include "trace/trace.hpp"
 
 namespace rill::detail {
 
@@ -41,6 +42,9 @@ std::unique_ptr<Backend> open_sim(int index);
 using Probe = std::function<std::optional<int>()>;
 /// For a CUevent, or for what is on a CUstream now. Throws DeviceError if there is no driver.
 Probe probe_cuda(void* handle, bool is_event);
+
+/// Null unless a profiler that takes NVTX ranges has started this process.
+const Profiler* nvtx_profiler();
 
 /// Whether the kernel has a driver for an NVIDIA GPU that this process can see.
 bool has_nvidia_gpu();

@@ -44,6 +44,7 @@ struct Function {
   std::vector<Slot> parameters;
   std::uint32_t size_bytes = 0;
 
+  bool checked = false;  ///< Each of its views has, in its owner's place, the addresses of a ViewCheck and of a Shadow.
   bool limited = false;  ///< Its last parameter is not the body's, but a count of indices on the device.
 
   /// The prelude's type that combines what the body returns, if anything does.

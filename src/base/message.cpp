@@ -4,10 +4,14 @@
 
 namespace rill::detail {
 
+std::string describe(CallSite site) {
+  const std::string_view path = site.file == nullptr ? "" : site.file;
+  return path.empty() ? "" : fmt::format("{}:{}", path.substr(path.rfind('/') + 1), site.line);
+}
+
 std::string describe(const Origin& origin) {
-  if (origin.site.file == nullptr) return origin.operation;
-  const std::string_view path = origin.site.file;
-  return fmt::format("{} ({}:{})", origin.operation, path.substr(path.rfind('/') + 1), origin.site.line);
+  return origin.site.file == nullptr ? origin.operation
+                                     : fmt::format("{} ({})", origin.operation, describe(origin.site));
 }
 
 std::string describe(const Shape& shape) { return fmt::format("[{}]", fmt::join(shape, ", ")); }

@@ -16,6 +16,8 @@ struct Origin {
   CallSite site;
 };
 
+/// "heat.cpp:41", or nothing.
+std::string describe(CallSite site);
 /// "smooth (heat.cpp:41)", or only the operation if the place is not known.
 std::string describe(const Origin& origin);
 std::string describe(const Shape& shape);

@@ -63,14 +63,16 @@ Settings parse_settings(const std::function<const char*(const char*)>& lookup) {
   };
   Settings result;
   result.device = get("RILL_DEVICE");
+  result.trace_path = get("RILL_TRACE");
   if (const auto compiler = get("RILL_CXX"); !compiler.empty()) result.compiler = compiler;
 
   disable(result, get("RILL_DISABLE"));
-  if (const auto mode = get("RILL_MODE"); mode == "sequential") {
+  if (const auto mode = get("RILL_MODE"); mode == "sequential" || mode == "check") {
+    result.checks = mode == "check";
     result.sequential = true;
     disable(result, "fusion,lanes,replay,dependent-launch");
   } else if (!mode.empty() && mode != "default") {
-    refuse("RILL_MODE", mode, "'default' or 'sequential'");
+    refuse("RILL_MODE", mode, "'default', 'sequential' or 'check'");
   }
 
   if (const auto fusion = get("RILL_FUSION"); fusion == "wait") {

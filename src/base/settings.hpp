@@ -12,12 +12,14 @@ namespace rill::detail {
 struct Settings {
   std::string device;  ///< Empty for the best one.
   bool sequential = false;
+  bool checks = false;
   bool fusion = true;
   bool wait_for_fusion = false;
   bool lanes = true;
   bool replay = true;
   bool dependent_launch = true;
   std::filesystem::path cache_folder;  ///< Empty if there is nowhere to put it.
+  std::filesystem::path trace_path;
   std::string compiler = "c++";
   std::uint64_t seed = 1;
   std::optional<std::uint64_t> memory_limit_bytes;

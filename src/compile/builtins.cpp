@@ -81,6 +81,13 @@ const Function& copy_function(ElementType type) {
   return function_for(define, type);
 }
 
+const Function& clock_function() {
+  return function_for([] {
+    return define_maths("clock", "(std::int64_t i, View<std::int64_t> now) { now[0] = nanoseconds(); }", 1,
+                        std::array{view_parameter(1, Mode::overwrite)});
+  });
+}
+
 OperationText::OperationText(const Operation& operation) {
   std::string arguments;
   for (const Operation::Input& input : operation.inputs) {

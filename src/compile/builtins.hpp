@@ -53,6 +53,9 @@ Function define_maths(std::string_view name, std::string_view signature_and_body
 /// The map `(Out<T> to, T from)`, which both copies and fills.
 const Function& copy_function(ElementType type);
 
+/// An index kernel that puts the device's time in a `View<std::int64_t>`, in nanoseconds.
+const Function& clock_function();
+
 /// An operation as source: its parameters, and the expression that uses them.
 struct OperationText {
   explicit OperationText(const Operation& operation);

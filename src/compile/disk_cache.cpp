@@ -27,7 +27,7 @@
 #include <utility>
 #include <vector>
 
-#include "compile/file.hpp"
+#include "base/file.hpp"
 
 namespace rill::detail {
 namespace {
@@ -123,6 +123,17 @@ bool fills_tally(const fs::path& folder, std::uint64_t size_bytes, std::uint64_t
 
 DiskCache::DiskCache(fs::path folder, std::uint64_t limit_bytes)
     : folder_(std::move(folder)), limit_bytes_(limit_bytes) {}
+
+std::optional<std::string> DiskCache::objection() const {
+  struct stat info = {};
+  const bool is_own = ::stat(folder_.c_str(), &info) != 0 || !S_ISDIR(info.st_mode) ||
+                      ((info.st_mode & (S_IWGRP | S_IWOTH)) == 0 && (info.st_uid == ::geteuid() || info.st_uid == 0));
+  if (is_own) return std::nullopt;
+  return fmt::format(
+      "the kernel cache {} is not used, since other users can write to it; chmod go-w a folder of your own, "
+      "or name another in RILL_CACHE_DIR",
+      folder_.string());
+}
 
 std::optional<std::string> DiskCache::load(std::string_view key) const try {
   const std::string name = entry_name(key);

@@ -19,6 +19,9 @@ class DiskCache {
   /// ago go first. Other files in the folder are neither counted nor removed.
   DiskCache(std::filesystem::path folder, std::uint64_t limit_bytes);
 
+  /// Why the folder must not be used, if others can write to it.
+  std::optional<std::string> objection() const;
+
   /// Takes no lock. A hit counts as a use.
   std::optional<std::string> load(std::string_view key) const;
 

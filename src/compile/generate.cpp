@@ -50,8 +50,10 @@ std::vector<std::uint32_t> addresses_of(const KernelSpec& spec) {
   for (const Function* function : spec.steps) {
     for (const Function::Slot& parameter : function->parameters) {
       if (input->from == From::pointer) offsets.push_back(input->at);
-      for (const Function::InnerView& view : parameter.views)
-        offsets.push_back(input->at + view.offset + sizeof(ViewOwner));
+      for (const Function::InnerView& view : parameter.views) {
+        for (std::uint32_t at = function->checked ? 0 : sizeof(ViewOwner); at <= sizeof(ViewOwner); at += sizeof(void*))
+          offsets.push_back(input->at + view.offset + at);
+      }
       ++input;
     }
   }
@@ -190,6 +192,7 @@ KernelSource generate(const KernelSpec& spec, Dialect dialect) {
                       .addresses = addresses_of(spec)};
   std::string& text = source.text;
   if (spec.form.wide) line(text, "#define RILL_WIDE_INDICES");
+  if (first.checked) line(text, "#define RILL_CHECKED");
   if (spec.form.unit_strides) line(text, "#define RILL_UNIT_STRIDES");
   line(text, "{}", prelude::of(dialect));
   define_functions(text, spec);

@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
+#include "base/file.hpp"
 #include "compile/define.hpp"
-#include "compile/file.hpp"
 
 namespace rill::detail {
 namespace {

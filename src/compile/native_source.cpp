@@ -9,9 +9,9 @@
 #include <rill/error.hpp>
 #include <system_error>
 
+#include "base/file.hpp"
 #include "compile/cached_binary.hpp"
 #include "compile/define.hpp"
-#include "compile/file.hpp"
 #include "compile/include_scan.hpp"
 #include "compile/prelude.hpp"
 

@@ -15,7 +15,7 @@
 #include <system_error>
 #include <utility>
 
-#include "compile/file.hpp"
+#include "base/file.hpp"
 
 namespace rill::detail {
 namespace {

@@ -91,15 +91,11 @@ void stamp(const Clock& clock, StreamState& stream, const Handle& now, const Ori
 }
 
 Handle read_clock(StreamState& stream, const Origin& origin) {
-  const auto define = [] {
-    return define_maths("clock", "(std::int64_t i, View<std::int64_t> now) { now[0] = nanoseconds(); }", 1,
-                        std::array{view_parameter(1, Mode::overwrite)});
-  };
   const ScopeGuard scope(&stream, true);
   Handle now = new_array(stream.engine, element_of(int64_type), {1});
   if (const auto clock = stream.engine.backend().clock()) return stamp(*clock, stream, now, origin), now;
   const Argument argument{&now, nullptr};
-  IndexCall(function_for(define), {now.shape, nullptr}, &argument, origin).queue();
+  IndexCall(clock_function(), {now.shape, nullptr}, &argument, origin).queue();
   return now;
 }
 

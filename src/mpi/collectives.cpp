@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "mpi/network.hpp"
+#include "trace/trace.hpp"
 
 namespace rill::detail::net {
 namespace {
@@ -111,6 +112,7 @@ MPI_Request Network::start_piece(Collective what, const Payload& payload, std::i
 Job Network::collect(std::uint64_t number, Collective what, Payload payload) {
   const auto self = shared_from_this();
   co_await Until([&] { return collectives_ended_ == number; });
+  const TracedSpan span(Activity::message, payload.origin);
   std::exception_ptr error;
   try {
     Claims claims;

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "base/bytes.hpp"
+#include "trace/trace.hpp"
 
 namespace rill::detail::net {
 namespace {
@@ -95,6 +96,7 @@ const Network::Counts* Network::final_counts(int peer, std::chrono::steady_clock
 
 Job Network::send(Envelope envelope, Payload payload) {
   const auto self = shared_from_this();
+  const TracedSpan span(Activity::message, payload.origin);
   const auto since = std::chrono::steady_clock::now();
   const auto first = std::make_unique_for_overwrite<FirstPart>();
   std::vector<MPI_Request> requests;
@@ -132,6 +134,7 @@ Job Network::send(Envelope envelope, Payload payload) {
 
 Job Network::receive(Envelope envelope, Payload payload, bool takes_fewer) {
   const auto self = shared_from_this();
+  const TracedSpan span(Activity::message, payload.origin);
   const auto since = std::chrono::steady_clock::now();
   const auto first = std::make_unique_for_overwrite<FirstPart>();
   const Header& header = first->header;

@@ -10,6 +10,7 @@
 #include "runtime/future_task.hpp"
 #include "runtime/process.hpp"
 #include "runtime/workers.hpp"
+#include "trace/trace.hpp"
 
 namespace rill::detail {
 namespace {
@@ -98,6 +99,7 @@ class LibraryTask final : public FutureTask {
     for (const auto& [view, placed] : places_)
       RawView(view.address, view.rank).describe(placed.layout, reinterpret_cast<std::uintptr_t>(placed.address(*this)));
     const HostFunctionScope scope(ticket());
+    const TracedSpan span(Activity::host_function, origin());
     running_stream = stream;
     engine_.backend().as_current([this] { call_->run(); });
     return nullptr;

@@ -6,6 +6,7 @@
 #include "native/build_source.hpp"
 #include "native/program_state.hpp"
 #include "runtime/future_state.hpp"
+#include "trace/trace.hpp"
 
 namespace rill {
 namespace detail {
@@ -62,6 +63,7 @@ std::shared_ptr<const NativeModule> ProgramState::module_for(const NativeSource&
   std::unique_lock lock(loaded_mutex);
   if (const auto known = loaded.find(key); known != loaded.end()) return known->second;
   lock.unlock();
+  const TracedSpan span(Activity::compile, {source.path.c_str(), {}});
   auto module = std::make_shared<const NativeModule>(engine.backend().build(source, names));
   lock.lock();
   return contents ? loaded.try_emplace(key, module).first->second : module;

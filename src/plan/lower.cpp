@@ -44,7 +44,8 @@ KernelSpec lower_index_kernel(LaunchBuilder& launch, const Op& op, bool gpu) {
   spec.shapes = {
       {static_cast<std::uint16_t>(base + sizeof(std::int64_t)), static_cast<std::uint16_t>(op.function->index_rank)}};
   for (const Function::Slot& parameter : op.function->parameters) {
-    const bool on_device = std::ranges::any_of(launch.batch().accesses_of(op),
+    const bool on_device = parameter.views.empty() &&
+                           std::ranges::any_of(launch.batch().accesses_of(op),
                                                [&](const Access& access) { return access.offset == parameter.offset; });
     spec.inputs.push_back(
         {on_device ? From::pointer : From::bytes, static_cast<std::uint16_t>(base + parameter.offset)});

@@ -1,5 +1,7 @@
 #include "plan/plan.hpp"
 
+#include <fmt/ranges.h>
+
 #include <numeric>
 
 #include "base/bytes.hpp"
@@ -23,6 +25,16 @@ Plan make_plan(const Batch& batch, const PlanOptions& options) {
 bool same_graph(const Plan& a, const Plan& b) {
   return same_bytes(a.launches, b.launches) && same_bytes(a.edges, b.edges) && same_bytes(a.accesses, b.accesses) &&
          a.kernels == b.kernels;
+}
+
+std::string name_of(const Plan& plan, const Launch& launch, const Batch& batch) {
+  constexpr std::size_t most_named = 6;
+  std::vector<std::string_view> names;
+  for (const std::uint32_t op : plan.ops_of(launch)) {
+    if (!std::ranges::contains(names, batch.origins[op].operation)) names.emplace_back(batch.origins[op].operation);
+  }
+  if (names.size() > most_named) names.resize(most_named), names.back() = "more";
+  return fmt::format("{}", fmt::join(names, " + "));
 }
 
 void fill_arguments(const Plan& plan, const Batch& batch, Bytes& arguments) {

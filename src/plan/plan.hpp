@@ -92,6 +92,9 @@ Plan make_plan(const Batch& batch, const PlanOptions& options);
 /// Whether they differ in nothing but argument values, so that a graph baked from one can be patched into the other.
 bool same_graph(const Plan& a, const Plan& b);
 
+/// The operations in it, such as "add + mul + sum".
+std::string name_of(const Plan& plan, const Launch& launch, const Batch& batch);
+
 /// The launches' arguments for this batch, with byte offsets in place of addresses.
 void fill_arguments(const Plan& plan, const Batch& batch, Bytes& arguments);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/workers.hpp"
+#include "trace/trace.hpp"
 
 namespace rill::detail {
 
@@ -30,6 +31,7 @@ void BakedGraphs::bake(Backend& backend, GraphSpec spec, std::uint64_t key, bool
   instances_.back()->key = key;
   auto job = [&backend, spec = std::move(spec), instance = instances_.back()] {
     try {
+      const TracedSpan span(Activity::compile, {"a graph", {}});
       instance->graph = backend.bake(spec);
       instance->ready = true;
     } catch (...) {

@@ -1,5 +1,6 @@
 #include "runtime/engine.hpp"
 
+#include "backend/providers.hpp"
 #include "base/host.hpp"
 #include "base/settings.hpp"
 #include "runtime/activity.hpp"
@@ -13,7 +14,7 @@ namespace rill::detail {
 Engine::Engine(std::string name, std::string_view kind, std::unique_ptr<Backend> backend, int of_its_kind)
     : name_(std::move(name)),
       kind_(kind),
-      backend_(std::move(backend)),
+      backend_((start_watching(nvtx_profiler()), std::move(backend))),
       lanes_(*backend_, name_),
       device_pool_(*backend_, lanes_, Space::device,
                    std::min(backend_->info().memory_bytes, settings().memory_limit_bytes.value_or(~0ULL)), name_),

@@ -20,6 +20,7 @@ class Executor {
   std::vector<Task*> run(Work& work, bool may_move);
 
   Statistics statistics() const;
+  Timeline* timeline() const noexcept { return launcher_.timeline(); }
 
  private:
   std::vector<Task*> run_unmarked(Work& work, bool may_move);

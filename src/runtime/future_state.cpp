@@ -12,6 +12,7 @@
 #include "runtime/task.hpp"
 #include "runtime/watch.hpp"
 #include "runtime/workers.hpp"
+#include "trace/trace.hpp"
 
 namespace rill::detail {
 namespace {
@@ -36,8 +37,9 @@ bool sleep_until_done(FutureState& state, Deadline deadline) {
 }
 
 /// Returns whether it ended in time.
-bool wait_quietly(FutureState& state, Deadline deadline = Deadline::max()) {
+bool wait_quietly(FutureState& state, const Origin& origin, Deadline deadline = Deadline::max()) {
   if (state.done()) return true;
+  const TracedSpan span(Activity::wait, origin);
   if (fiber_hooks() != nullptr) return wait_as_fiber([&] { return state.done(); }, deadline, &state);
   const std::uint64_t own = deadline == Deadline::max() ? HostFunctionScope::ticket() : 0;
   const auto hopeless = [&] { return state.ticket() >= own; };
@@ -167,22 +169,22 @@ bool is_ready(FutureState* state) {
   return state->done();
 }
 
-void wait(FutureState* state) {
-  wait_quietly(checked_future(state));
+void wait(FutureState* state, CallSite site) {
+  wait_quietly(checked_future(state), {"wait", site});
   throw_orphans_outside_host_functions();
 }
 
-bool wait_for(FutureState* state, std::chrono::duration<double> time) {
+bool wait_for(FutureState* state, std::chrono::duration<double> time, CallSite site) {
   const std::chrono::duration<double> century = std::chrono::years(100);
   const auto bounded = time.count() > 0 ? std::min(time, century) : time.zero();
-  const bool ended = wait_quietly(checked_future(state),
+  const bool ended = wait_quietly(checked_future(state), {"wait_for", site},
                                   Deadline::clock::now() + std::chrono::duration_cast<Deadline::duration>(bounded));
   throw_orphans_outside_host_functions();
   return ended;
 }
 
-void* wait_for_value(FutureState* state) {
-  wait_quietly(checked_future(state));
+void* wait_for_value(FutureState* state, CallSite site) {
+  wait_quietly(checked_future(state), {"get", site});
   if (state->failure()) state->failure()->raise();
   throw_orphans_outside_host_functions();
   return state->value().get();

@@ -1,6 +1,7 @@
 #include "runtime/kernel_table.hpp"
 
 #include "runtime/workers.hpp"
+#include "trace/trace.hpp"
 
 namespace rill::detail {
 
@@ -21,6 +22,7 @@ Kernel& KernelTable::request(const KernelSpec& spec) {
   if (spec.steps.size() == 1) alone_.insert(spec.steps.front());
   Workers::builders().post([&backend = backend_, &kept = entry->first, &kernel = *entry->second] {
     try {
+      const TracedSpan span(Activity::compile, {kept.steps.front()->name.c_str(), {}});
       kernel.code = backend.compile(generate(kept, backend.traits().dialect));
     } catch (...) {
       kernel.error = std::current_exception();

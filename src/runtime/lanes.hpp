@@ -17,6 +17,8 @@ class Lanes {
  public:
   Lanes(Backend& backend, std::string device_name) : backend_(backend), device_name_(std::move(device_name)) {}
 
+  const std::string& device_name() const noexcept { return device_name_; }
+
   // For the thread that holds the issue mutex.
 
   /// Each returns the lane's next point, which comes after the command.

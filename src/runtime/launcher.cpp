@@ -2,6 +2,7 @@
 
 #include "base/bytes.hpp"
 #include "base/settings.hpp"
+#include "trace/trace.hpp"
 
 namespace rill::detail {
 namespace {
@@ -34,10 +35,33 @@ Launcher::Launcher(Backend& backend, Lanes& lanes, Statistics& statistics, Pool&
       lanes_(lanes),
       statistics_(statistics),
       bakes_(settings().replay && backend.traits().baking != BackendTraits::Baking::never),
-      pool_(pool) {}
+      pool_(pool),
+      is_watched_(anyone_watches) {}
+
+template <class Issue>
+Point Launcher::watched(const Work& work, const Plan& plan, int launch, int lane, Issue issue) {
+  if (!is_watched_) [[likely]]
+    return issue();
+  const Profiler* profiler = attached_profiler();
+  if (profiler != nullptr) {
+    const Launch& first = plan.launches[std::max(launch, 0)];
+    const std::string name = (launch == Timeline::replay ? "replay from " : "") + name_of(plan, first, work.batch);
+    profiler->push(describe(Origin{name.c_str(), work.batch.origins[plan.ops_of(first).front()].site}).c_str());
+  }
+  const std::unique_ptr<const Profiler, void (*)(const Profiler*)> pushed(profiler,
+                                                                          [](const Profiler* own) { own->pop(); });
+  if (timeline_) timeline_->before(lane);
+  const Point point = issue();
+  if (timeline_) timeline_->after(lane, launch);
+  return point;
+}
 
 std::optional<Launcher::Stop> Launcher::launch(const Work& work, CachedPlan& cached, std::size_t count) {
   const Plan& plan = cached.plan;
+  if (is_watched_ && TraceFile::get() != nullptr) {
+    if (!timeline_) timeline_ = std::make_unique<Timeline>(backend_, lanes_, *TraceFile::get());
+    timeline_->begin_batch(work, cached);
+  }
   if (uses_.size() < work.buffers.size()) uses_.resize(work.buffers.size());
   for (const Access& access : plan.accesses) ++uses_[access.slot].accesses_left;
 
@@ -65,6 +89,7 @@ std::optional<Launcher::Stop> Launcher::launch(const Work& work, CachedPlan& cac
   }
   for (std::uint32_t slot = 0; slot < work.buffers.size(); ++slot) commit(work, slot);
   lanes_.end_batch(work.batch.origins);
+  if (timeline_) timeline_->end_batch();
   const std::size_t launched = stop ? stop->launch : count;
   statistics_.launches += launched;
   statistics_.ops += launched < plan.launches.size() ? plan.launches[launched].first_op : plan.ops.size();
@@ -88,7 +113,8 @@ bool Launcher::replay(const Work& work, const Plan& plan, BakedGraphs::Instance&
         prepare(access, launch, block, lane);
       }
     }
-    const Point point = lanes_.replay(lane, *instance.graph, arguments_);
+    const Point point =
+        watched(work, plan, Timeline::replay, lane, [&] { return lanes_.replay(lane, *instance.graph, arguments_); });
     for (const Access& access : plan.accesses) note(access, point);
     return true;
   } catch (...) {
@@ -125,7 +151,8 @@ void Launcher::launch_one(const Work& work, const CachedPlan& cached, std::size_
   for (const Access& access : accesses) work.buffer_of(access).touch();
   for (const Access& access : accesses) prepare(access, launch, work.buffer_of(access).bind(access.writes()), lane);
   for (const std::uint32_t parent : cached.plan.edges_of(launch)) lanes_.wait(lane, points_[parent]);
-  points_[at] = lanes_.run(lane, command, arguments_.data());
+  points_[at] = watched(work, cached.plan, static_cast<int>(at), lane,
+                        [&] { return lanes_.run(lane, command, arguments_.data()); });
   if (launch.signals) lanes_.mark(lane);
 
   for (const Access& access : accesses) {

@@ -7,6 +7,7 @@
 
 #include "runtime/lanes.hpp"
 #include "runtime/plan_cache.hpp"
+#include "runtime/timeline.hpp"
 #include "runtime/work.hpp"
 
 namespace rill::detail {
@@ -26,6 +27,9 @@ class Launcher {
   /// The first `count` launches.
   std::optional<Stop> launch(const Work& work, CachedPlan& cached, std::size_t count);
 
+  /// Null if there is no trace, or nothing has been launched.
+  Timeline* timeline() const noexcept { return timeline_.get(); }
+
  private:
   struct Uses {
     Points writes;
@@ -38,6 +42,8 @@ class Launcher {
   void launch_one(const Work& work, const CachedPlan& cached, std::size_t at);
   void bake(CachedPlan& cached, std::uint64_t key);
 
+  template <class Issue>
+  Point watched(const Work& work, const Plan& plan, int launch, int lane, Issue issue);
   int choose_lane(const Work& work, std::span<const Access> accesses, bool heavy);
   void prepare(const Access& access, const Launch& launch, const Block& block, int lane);
   void note(const Access& access, Point point);
@@ -49,6 +55,8 @@ class Launcher {
   const bool bakes_;
   Pool& pool_;
   int next_lane_ = 0;
+  const bool is_watched_;
+  std::unique_ptr<Timeline> timeline_;
 
   // The state of one launch(), kept for its capacity.
   Bytes arguments_;

@@ -9,6 +9,7 @@
 #include "runtime/taint.hpp"
 #include "runtime/tile_run.hpp"
 #include "runtime/workers.hpp"
+#include "trace/trace.hpp"
 
 namespace rill::detail {
 namespace {
@@ -87,6 +88,7 @@ class Mover final : public Task {
     std::exception_ptr error;
     try {
       engine_.lanes().synchronize(uses_);
+      const TracedSpan span(Activity::transfer, ops_.batch.origins.back());
       for (const Fetch& fetch : fetches_) fetch.transfer->run(fetch.block->address);
       if (tiles_) tiles_->run();
     } catch (...) {

@@ -59,7 +59,7 @@ CachedPlan& PlanCache::plan_for(const Batch& batch, const PlanOptions& options) 
   adopt(cached, std::move(plan), batch);
   index_.emplace(hash, plans_.begin());
   ops_ += batch.ops.size();
-  ++plans_made_;
+  cached.number = ++plans_made_;
   return cached;
 }
 

@@ -15,6 +15,7 @@ struct CachedPlan {
   Batch assumed;  ///< The structure and geometry that it was made for.
   bool fuses = false;
   std::uint64_t hash = 0;
+  std::uint64_t number = 0;  ///< No other Plan of its device has it.
 
   std::vector<Kernel*> kernels;  ///< As the Plan's, once they have been requested.
   bool compiled = false;

@@ -14,6 +14,7 @@
 #include "runtime/continuations.hpp"
 #include "runtime/engine.hpp"
 #include "runtime/watch.hpp"
+#include "trace/trace.hpp"
 
 namespace rill::detail {
 namespace {
@@ -53,6 +54,14 @@ void for_each_engine(Action action) {
 void settle_at_exit() {
   if (in_forked_child() || running_ticket != 0) return;
   for (settle(); continuations_pending(); settle()) wait_until([] { return !continuations_pending(); });
+  if (TraceFile::get() == nullptr) return;
+  for_each_engine([](Engine& engine) {
+    engine.with_issue_lock([&] {
+      if (Timeline* timeline = engine.executor().timeline()) timeline->hand_in();
+    });
+  });
+  settle();
+  TraceFile::get()->flush();
 }
 
 /// The main thread's thread-local objects are destroyed before any static one, so host functions still have theirs,
@@ -126,9 +135,10 @@ void rill::flush() {
   detail::flush_all();
 }
 
-void rill::sync() {
+void rill::sync(CallSite site) {
   using namespace detail;
-  check_may_wait({"sync", {}});
+  check_may_wait({"sync", site});
+  const TracedSpan span(Activity::wait, {"sync", site});
   flush_all();
   const std::uint64_t now = ticket_clock();
   wait_until([now] { return !Ticket::any_before(now); });

@@ -44,6 +44,8 @@ void Recorder::refuse_returned() const {
   fail<Error>(origin_, "the array's borrow has ended; keep the result of rill::borrow for as long as its slices");
 }
 
+void Recorder::refuse_unwritten() const { fail<CheckError>(origin_, "it reads an array that nothing has written"); }
+
 void Recorder::check_fit(std::span<const Touch> touches) const {
   Pool& pool = engine_->pool(Space::device);
   std::uint64_t size_bytes = 0;

@@ -51,7 +51,8 @@ class Recorder {
   void check(const Storage& storage, Mode mode) const {
     if (storage.returned) refuse_returned();
     if (storage.host_writer || (storage.host_readers > 0 && mode != Mode::read)) refuse_lent();
-    if (mode != Mode::read) storage.note_write();
+    if (mode != Mode::read) return storage.note_write();
+    if (storage.is_unwritten() && !storage.shadow && !recording()) refuse_unwritten();
   }
 
   /// Throws OutOfMemory, before it appends anything, if the kernel is no map and its arrays cannot fit at once.
@@ -89,6 +90,7 @@ class Recorder {
 
   [[noreturn]] void refuse_lent() const;
   [[noreturn]] void refuse_returned() const;
+  [[noreturn]] void refuse_unwritten() const;
   void check_fit(std::span<const Touch> touches) const;
   void append(const Function* function, OpTraits traits, std::span<const std::byte> arguments, const Domain* domain,
               Uses& uses);

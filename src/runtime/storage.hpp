@@ -7,6 +7,7 @@
 namespace rill::detail {
 
 struct IndexCheck;
+struct Shadow;
 
 /// The elements of an array and its slices. They are in the device's buffer, except while there is a host buffer.
 class Storage final : public Counted {
@@ -20,6 +21,9 @@ class Storage final : public Counted {
   bool lives_on_host() const noexcept {
     return borrowed || device->device_bytes() > engine.pool(Space::device).room_bytes();
   }
+
+  /// Call it with the window's mutex held.
+  bool is_unwritten() const noexcept { return starts_unwritten && writes == 0 && !foreign; }
 
   /// Opens or ends a loan. Call with the window's mutex held.
   void set_lent(Mode mode, bool lent) noexcept {
@@ -42,6 +46,8 @@ class Storage final : public Counted {
   const Ref<Buffer> device;
   /// The device's buffer has the program's memory for its home. Set before the storage is shared.
   bool borrowed = false;
+  /// Only with RILL_MODE=check. Set before the storage is shared.
+  bool starts_unwritten = false;
   /// Of foreign or borrowed memory. Dropping it gives that back, after the Ops on it.
   std::shared_ptr<void> lease;
 
@@ -56,6 +62,7 @@ class Storage final : public Counted {
   /// Says that some of the elements are indices below an extent. Whatever writes the elements drops it.
   mutable std::shared_ptr<const IndexCheck> index_check;
   mutable std::uint64_t writes = 0;
+  std::shared_ptr<Shadow> shadow;  ///< Only with RILL_MODE=check.
 };
 
 /// The elements of an array that is not empty, whatever its part.

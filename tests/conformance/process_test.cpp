@@ -8,6 +8,7 @@
 
 #include "conformance/common.hpp"
 #include "support/child.hpp"
+#include "support/folder.hpp"
 
 namespace rill::test {
 namespace {
@@ -52,6 +53,10 @@ TEST_P(ProcessLife, GlobalArraysExitCleanly) {
   } else {
     EXPECT_EQ(output, "[6, 6]\n");
   }
+}
+
+TEST_P(ProcessLife, ThreadLocalArraysServeUntilTheirThreadEnds) {
+  EXPECT_EQ(run("end-with-thread-local-arrays", device()), "saved 4\nsaved 4\n");
 }
 
 TEST_P(ProcessLife, AChildForkedAfterFirstUseGetsAnErrorAndItsParentGoesOn) {
@@ -102,6 +107,16 @@ TEST_P(Environment, ACacheThatIsColdWarmDamagedOrUnwritableGivesOneResult) {
   std::ofstream(root + "/file") << "Not even root can make a folder under a file.";
   EXPECT_EQ(compute_with("/file/cache"), computed_on(device()));
   fs::remove_all(root);
+}
+
+TEST(KernelCache, IsRefusedIfOthersCanWriteItAndNeedsNoHome) {
+  const Folder folder;
+  fs::permissions(folder / "", fs::perms::all);
+  const Device cpu("cpu");
+  EXPECT_TRUE(mentions(run("compute", cpu, {"RILL_CACHE_DIR=" + folder / "", "RILL_MODE=sequential"}),
+                       {"other users can write", computed_on(cpu)}));
+  EXPECT_TRUE(fs::is_empty(folder / ""));
+  EXPECT_EQ(run("compute", cpu, {"RILL_CACHE_DIR=", "XDG_CACHE_HOME=", "HOME="}), computed_on(cpu));
 }
 
 TEST(DefaultDevice, IsTheBestOneFound) {

@@ -224,6 +224,22 @@ TEST_F(DiskCacheTest, FailedWriteKeepsTheOldEntryAndLeavesNoLitter) {
   EXPECT_EQ(entries().size(), 1U);
 }
 
+TEST_F(DiskCacheTest, BuilderThatIsKilledLeavesAWholeEntryOrNone) {
+  const DiskCache cache(folder(), 64 * roomy_bytes);
+  const std::string binary(roomy_bytes, 'x');
+  for (int delay = 0; delay < 20; ++delay) {
+    const pid_t builder = start_child([&]() -> bool {
+      for (;;) cache.store("key", binary);
+    });
+    std::this_thread::sleep_for(std::chrono::microseconds(300 * delay));
+    ::kill(builder, SIGKILL);
+    ::waitpid(builder, nullptr, 0);
+    EXPECT_TRUE(cache.load("key").value_or(binary) == binary);
+  }
+  cache.store("key", "new");
+  EXPECT_EQ(cache.load("key"), "new");
+}
+
 TEST_F(DiskCacheTest, ReplacingAnEntryNeverShowsAGap) {
   const DiskCache cache(folder(), roomy_bytes);
   const std::string binary(10'000, 'x');

@@ -60,7 +60,7 @@ DeviceState& gpu_of(const DeviceCore& device, const char* operation) {
 void DeviceState::finish_all() {
   if (on_host) return;
   pinned_work = false;
-  guarded(rill::sync);
+  guarded([] { rill::sync(); });
 }
 
 void DeviceState::finish(const StreamState& stream) {

@@ -13,10 +13,10 @@
 #include <system_error>
 
 #include "backend/cpu/host.hpp"
+#include "base/file.hpp"
 #include "base/settings.hpp"
 #include "compile/cached_binary.hpp"
 #include "compile/elf.hpp"
-#include "compile/file.hpp"
 #include "compile/prelude.hpp"
 #include "compile/process.hpp"
 

@@ -139,10 +139,11 @@ class OpenclBackend final : public Backend {
     std::uint64_t passed = 0;
   };
 
-  /// Only named streams take the time.
+  /// Only named streams and a trace take the time.
   cl_command_queue queue(int lane) {
-    if (queues_[lane] == nullptr)
-      queues_[lane] = context_.new_queue(lane >= named_lanes[0] || !settings().lanes ? CL_QUEUE_PROFILING_ENABLE : 0);
+    if (queues_[lane] != nullptr) return queues_[lane];
+    const bool is_timed = lane >= named_lanes[0] || !settings().lanes || !settings().trace_path.empty();
+    queues_[lane] = context_.new_queue(is_timed ? CL_QUEUE_PROFILING_ENABLE : 0);
     return queues_[lane];
   }
 

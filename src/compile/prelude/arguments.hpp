@@ -48,8 +48,19 @@ RILL_INLINE T zero() {
 }
 
 template <class T>
+struct alignas(8) Padded {
+  T value;
+};
+
+template <class T>
 RILL_INLINE T argument(const char* bytes) {
-  return convert<T>(*reinterpret_cast<const Bits<sizeof(T), (alignof(T) < 8 ? alignof(T) : 8)>*>(bytes));
+#ifdef RILL_OPENCL
+  // The bytes were stored as words, and OpenCL C allows no other type to alias those.
+  if constexpr (alignof(T) < 8)
+    return convert<T>(argument<Padded<Stored<T>>>(bytes).value);
+  else
+#endif
+    return convert<T>(*reinterpret_cast<const Bits<sizeof(T), (alignof(T) < 8 ? alignof(T) : 8)>*>(bytes));
 }
 
 template <class T>

@@ -120,6 +120,19 @@ void exit_with_global_arrays() {
   add(global.array, local);
 }
 
+void end_with_thread_local_arrays() {
+  struct Local {
+    ~Local() {
+      add(array, 1);
+      print_on_host(array);
+    }
+    rill::Array<int> array = threes();
+  };
+  const auto use = [] { [[maybe_unused]] thread_local const Local local; };
+  std::thread(use).join();
+  use();
+}
+
 int report_errors(void (*scenario)()) {
   try {
     scenario();
@@ -172,6 +185,7 @@ int main(int argc, char** argv) {
       {"exit-with-pending-work", exit_with_pending_work},
       {"exit-with-failures", exit_with_failures},
       {"exit-with-global-arrays", exit_with_global_arrays},
+      {"end-with-thread-local-arrays", end_with_thread_local_arrays},
       {"fork", fork_after_first_use},
       {"idle", stay_idle},
   };

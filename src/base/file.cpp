@@ -1,4 +1,4 @@
-#include "compile/file.hpp"
+#include "base/file.hpp"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -29,10 +29,11 @@ std::optional<std::string> File::read() const {
   return bytes;
 }
 
-bool File::write(std::string_view bytes) const {
+bool File::write(std::string_view bytes, std::size_t first_byte) const {
   std::size_t done = 0;
   while (done < bytes.size()) {
-    const ssize_t count = ::pwrite(descriptor_, bytes.data() + done, bytes.size() - done, static_cast<off_t>(done));
+    const ssize_t count =
+        ::pwrite(descriptor_, bytes.data() + done, bytes.size() - done, static_cast<off_t>(first_byte + done));
     if (count >= 0) {
       done += static_cast<std::size_t>(count);
     } else if (errno != EINTR) {

@@ -20,8 +20,8 @@ class File {
   /// The whole file. Leaves the file position alone. On failure gives nothing and sets errno.
   std::optional<std::string> read() const;
 
-  /// Writes over the start of the file. Leaves the file position alone. On failure gives false and sets errno.
-  [[nodiscard]] bool write(std::string_view bytes) const;
+  /// Writes over the file from that byte on. Leaves the file position alone. On failure gives false and sets errno.
+  [[nodiscard]] bool write(std::string_view bytes, std::size_t first_byte = 0) const;
 
  private:
   int descriptor_;

@@ -1,0 +1,37 @@
+// A program with something of each kind to trace. Its argument stands in for the file of one call.
+
+#include <cstdlib>
+#include <rill/rill.hpp>
+#include <thread>
+
+namespace {
+
+RILL_MAP(scale, (int& x, int gain), { x *= gain; });
+RILL_KERNEL(shift, (std::int64_t i, rill::View<int> out, rill::View<const int> in), { out[i] = in[i] + 1; });
+
+}  // namespace
+
+int main(int /*argc*/, char** argv) {
+  using namespace std::chrono_literals;
+  const rill::CallSite odd{argv[1], 7};
+  auto a = rill::array(std::vector<int>(100'000)), b = rill::array(std::vector<int>(100'000));
+  // Only waits end the batches of a graph.
+  const rill::Graph shifts = a.device().record([&] {
+    shift(rill::Range{10}, b, a, odd);
+    shift(rill::Range{10}, a, b, {"steps.cpp", 1});
+  });
+  const rill::Graph scales = a.device().record([&] {
+    scale(a, 1, {"steps.cpp", 2});
+    scale(a, 1);
+  });
+  for (int step = 0; step < 50; ++step) {
+    shifts.launch();
+    rill::sync({"steps.cpp", 3});
+    std::this_thread::sleep_for(2ms);
+  }
+  for (int step = 0; step < 50; ++step) {
+    scales.launch();
+    rill::sync({"steps.cpp", 4});
+  }
+  rill::on_host([](rill::View<const int> view) { std::cout << "ends at " << view[0] << '\n'; }, a);
+}
