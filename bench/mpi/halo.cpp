@@ -11,7 +11,7 @@ namespace {
 RILL_KERNEL(advance_planes,
             (rill::Index<3> i, rill::View<float, 4> to, rill::View<const float, 4> from, int plane,
              lbm::Lattice lattice),
-            { lbm::advance_cell<false>({i[0] + plane, i[1], i[2]}, to, from, {-1, 0, 0}, lattice); });
+            { lbm::advance_cell<lbm::Ends::other_end>({i[0] + plane, i[1], i[2]}, to, from, {-1, 0, 0}, lattice); });
 
 /// The same steps as an unstructured mesh would take them: by lists of indices, and with parts in place of boxes.
 class ListedSolver {
@@ -71,7 +71,7 @@ void halo(Sizes sizes) {
   if (world.size() != 1) throw std::invalid_argument("halo runs on one rank");
   const rill::mpi::GridOptions plain = lbm::grid_options(1, sizes.cells, lbm::Case::vortex);
   rill::mpi::GridOptions sent = plain;
-  sent.halo = {1, 0, 0};
+  sent.halo[0] = 1;
   sent.local_copies = false;
   std::pair<double, std::uint64_t> reference;
   const auto report = [&](const char* side, auto solver) {
@@ -83,7 +83,7 @@ void halo(Sizes sizes) {
   };
   report("no exchange", lbm::Solver(world, sizes.cells, lbm::Case::vortex, plain));
   report("faces", lbm::Solver(world, sizes.cells, lbm::Case::vortex, sent));
-  report("index lists", ListedSolver(world, lbm::lattice_for(sizes.cells, sent)));
+  report("index lists", ListedSolver(world, lbm::lattice_for(sizes.cells, {.halo = {1, 0, 0}})));
 }
 
 }  // namespace bench

@@ -41,11 +41,12 @@ RILL_SHARED(
     Flow flow{};
     each_direction([&](int q) {
       flow.density += f[q];
-      for (int axis = 0; axis < 3; ++axis) flow.velocity[axis] = add_step(flow.velocity[axis], step(q, axis), f[q]);
+      flow.velocity[0] = add_step(flow.velocity[0], step(q, 0), f[q]);
+      flow.velocity[1] = add_step(flow.velocity[1], step(q, 1), f[q]);
+      flow.velocity[2] = add_step(flow.velocity[2], step(q, 2), f[q]);
     });
     const float volume = 1 / flow.density;
-    for (float& component : flow.velocity) component *= volume;
-    return flow;
+    return {flow.density, {flow.velocity[0] * volume, flow.velocity[1] * volume, flow.velocity[2] * volume}};
   }
 
   inline float equilibrium(int q, const Flow& flow) {
@@ -58,33 +59,32 @@ RILL_SHARED(
     int size;     ///< Along each axis of the whole grid.
     float rate;   ///< Of relaxation.
     float speed;  ///< Of the vortex, or of the lid.
-    bool wraps[3];  ///< The axis is periodic and has no halo.
+    bool wraps[2];  ///< z or y is periodic and has no halo.
   };
 
-  /// Pulls each population from its neighbour, or with Walls back from the wall, and collides them. The lid is at the top
-  /// of z, and moves along x.
-  template <bool Walls>
+  /// What is beyond the ends of a row. A halo or a wall there is on all sides.
+  enum class Ends { halo, other_end, wall };
+
+  /// Pulls each population from its neighbour, or back from the wall, and collides them. The lid is at the top of z, and
+  /// moves along x.
+  template <Ends Beyond>
   inline void advance_cell(rill::Index<3> i, const rill::View<float, 4>& to, const rill::View<const float, 4>& from,
-                                                          rill::Index<3> first, const Lattice& lattice) {
-    std::int64_t offsets[3][3];
-    bool is_wall[3][3];
-    for (int axis = 0; axis < 3; ++axis) {
-      const int place = static_cast<int>(first[axis] + i[axis]);
-      for (int back = -1; back <= 1; ++back) {
-        is_wall[axis][back + 1] = back != 0 && place == (back > 0 ? 0 : lattice.size - 1);
-        const bool wraps = !Walls && lattice.wraps[axis] && is_wall[axis][back + 1];
-        offsets[axis][back + 1] = (wraps ? back * (lattice.size - 1) : -back) * from.stride(axis + 1);
-      }
-    }
+                           rill::Index<3> first, const Lattice& lattice) {
+    const auto enters = [&](int q, int axis) {
+      return step(q, axis) != 0 && static_cast<int>(first[axis] + i[axis]) == (step(q, axis) > 0 ? 0 : lattice.size - 1);
+    };
+    const auto offset = [&](int q, int axis) {
+      const bool wraps = Beyond == Ends::other_end && (axis == 2 || lattice.wraps[axis]);
+      return (wraps && enters(q, axis) ? lattice.size - 1 : -1) * step(q, axis) * from.stride(axis + 1);
+    };
     const float* own = &from(0, i[0], i[1], i[2]);
     float f[directions];
     each_direction([&](int q) {
-      const int z = step(q, 0) + 1, y = step(q, 1) + 1, x = step(q, 2) + 1;
-      if (Walls && (is_wall[0][z] || is_wall[1][y] || is_wall[2][x])) {
-        const float push = z == 0 && is_wall[0][z] ? 6 * weight(q) * lattice.speed : 0;
+      if (Beyond == Ends::wall && (enters(q, 0) || enters(q, 1) || enters(q, 2))) {
+        const float push = step(q, 0) < 0 && enters(q, 0) ? 6 * weight(q) * lattice.speed : 0;
         f[q] = add_step(own[opposite(q) * from.stride(0)], step(q, 2), push);
       } else {
-        f[q] = own[q * from.stride(0) + offsets[0][z] + offsets[1][y] + offsets[2][x]];
+        f[q] = own[q * from.stride(0) + offset(q, 0) + offset(q, 1) + offset(q, 2)];
       }
     });
     const Flow flow = flow_of(f);
@@ -106,10 +106,10 @@ RILL_KERNEL(start, (rill::Index<3> i, rill::OutView<float, 4> f, rill::Index<3> 
   for (int q = 0; q < directions; ++q) f(q, i[0], i[1], i[2]) = equilibrium(q, flow);
 });
 
-RILL_KERNEL_TEMPLATE(advance, (bool Walls), (Walls),
+RILL_KERNEL_TEMPLATE(advance, (Ends Beyond), (Beyond),
                      (rill::Index<3> i, rill::OutView<float, 4> to, rill::View<const float, 4> from,
                       rill::Index<3> first, Lattice lattice),
-                     { advance_cell<Walls>(i, to, from, first, lattice); });
+                     { advance_cell<Beyond>(i, to, from, first, lattice); });
 
 /// The density, and then the velocity along x, y and z.
 RILL_KERNEL(measure, (rill::Index<3> i, rill::OutView<float, 4> flows, rill::View<const float, 4> from), {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <rill/mpi.hpp>
 
 #include "kernels.hpp"
@@ -11,33 +12,41 @@ enum class Case : std::uint8_t { vortex, cavity };
 inline constexpr float viscosity = 0.02F;
 inline constexpr float speed = 0.05F;
 
-/// Rows stay whole, and only an axis that is cut has a halo.
+/// Rows stay whole. An axis has a halo if it is cut. On a CPU all have, since a loop that wraps is not vectorised.
 inline rill::mpi::GridOptions grid_options(int ranks, int size, Case which) {
   const bool periodic = which == Case::vortex;
   rill::mpi::GridOptions options{.periodic = {periodic, periodic, periodic}, .ranks = {0, 0, 1}};
   options.ranks = rill::mpi::Grid::split(ranks, {size, size, size}, options);
-  options.halo = {options.ranks[0] > 1, options.ranks[1] > 1, 0};
+  const bool all = periodic && rill::default_device().kind() == "cpu";
+  options.halo = {all || options.ranks[0] > 1, all || options.ranks[1] > 1, all};
   return options;
 }
 
 /// A halo needs the populations that move from it into the block.
 inline bool moves_inward(rill::mpi::PerAxis<int> side, int direction) {
-  return (side[0] == 0 || step(direction, 0) == -side[0]) && (side[1] == 0 || step(direction, 1) == -side[1]);
+  return std::ranges::all_of(std::array{0, 1, 2},
+                             [&](int axis) { return side[axis] == 0 || step(direction, axis) == -side[axis]; });
 }
 
 inline Lattice lattice_for(int size, const rill::mpi::GridOptions& options) {
-  return {size, 1 / (3 * viscosity + 0.5F), speed, {options.halo[0] == 0, options.halo[1] == 0, true}};
+  return {size, 1 / (3 * viscosity + 0.5F), speed, {options.halo[0] == 0, options.halo[1] == 0}};
 }
 
 class Solver {
  public:
   Solver(const rill::mpi::Communicator& ranks, int size, Case which, const rill::mpi::GridOptions& options)
-      : grid_(ranks, {size, size, size}, options), case_(which), lattice_(lattice_for(size, options)) {
+      : grid_(ranks, {size, size, size}, options),
+        ends_(which == Case::cavity ? Ends::wall
+              : options.halo[2] > 0 ? Ends::halo
+                                    : Ends::other_end),
+        lattice_(lattice_for(size, options)) {
     grid_.apply(start, f_, rill::mpi::first_cell, size, which == Case::vortex ? speed : 0.0F);
   }
 
   void step() {
-    const auto& kernel = case_ == Case::cavity ? advance<true> : advance<false>;
+    const auto& kernel = ends_ == Ends::wall   ? advance<Ends::wall>
+                         : ends_ == Ends::halo ? advance<Ends::halo>
+                                               : advance<Ends::other_end>;
     grid_.apply(kernel, next_, f_, rill::mpi::first_cell, lattice_);
     std::swap(f_, next_);
   }
@@ -72,7 +81,7 @@ class Solver {
 
  private:
   rill::mpi::Grid grid_;
-  Case case_;
+  Ends ends_;
   Lattice lattice_;
   rill::mpi::Field<float> f_ = grid_.zeros<float>({directions, moves_inward});
   rill::mpi::Field<float> next_ = grid_.zeros<float>({directions, moves_inward});

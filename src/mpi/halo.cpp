@@ -4,6 +4,7 @@
 #include "array/index_call.hpp"
 #include "compile/builtins.hpp"
 #include "compile/define.hpp"
+#include "runtime/activity.hpp"
 #include "runtime/future_state.hpp"
 #include "runtime/process.hpp"
 

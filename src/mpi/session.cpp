@@ -9,6 +9,7 @@
 
 #include "base/host.hpp"
 #include "mpi/network.hpp"
+#include "runtime/activity.hpp"
 #include "runtime/future_state.hpp"
 #include "runtime/process.hpp"
 
