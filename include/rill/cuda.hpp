@@ -43,7 +43,8 @@ template <class Handle>
 using Status = std::tuple<Handle, cudaError_t>;
 
 /// Ends when all that is on the streams now has, or the events have, and gives each one's status in their order. It
-/// never fails: a fault or a bad handle is a status. An event must not be recorded again or destroyed until then.
+/// never fails: a fault is a status. The handles must be valid, and an event must not be recorded again or destroyed
+/// until then.
 template <class Handle>
 Future<std::vector<Status<Handle>>> when_done(std::vector<Handle> handles) {
   static_assert(std::is_same_v<Handle, cudaStream_t> || std::is_same_v<Handle, cudaEvent_t>);

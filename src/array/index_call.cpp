@@ -18,22 +18,40 @@ const Function& limited(const Function& function) {
   return function_for(define, &function);
 }
 
-Region reach_of(const Handle& array) {
+/// The same kernel with one more argument, the index at which it starts.
+const Function& shifted(const Function& function) {
+  const auto define = [&] {
+    Function result = function;
+    result.shifted = true;
+    const ElementType type{static_cast<std::uint32_t>(function.index_rank * sizeof(std::int64_t)),
+                           alignof(std::int64_t)};
+    result.parameters.push_back({Parameter::Kind::value, Mode::read, type, result.size_bytes});
+    result.size_bytes += type.size_bytes;
+    return result;
+  };
+  return function_for(define, &function);
+}
+
+Region reach_of(const Handle& array, const RangeArgument& range) {
   const std::int64_t size = Storage::of(array)->size;
-  if (array.margins == decltype(array.margins){}) return region_of(array, array.shape, size, array.part);
-  Handle wider{.offset = array.offset, .shape = array.shape, .strides = array.strides};
-  for (int back = 0; back < std::min<int>(array.shape.rank(), array.margins.size()); ++back) {
+  if (!array.follows_range || range.first == nullptr) return region_of(array, array.shape, size, array.part);
+  Handle box{.offset = array.offset, .shape = array.shape, .strides = array.strides};
+  for (int back = 0; back < range.shape.rank(); ++back) {
     const int axis = array.shape.rank() - 1 - back;
-    wider.offset -= array.margins[back] * array.stride(axis);
-    wider.shape[axis] += 2 * array.margins[back];
+    const int own = range.shape.rank() - 1 - back;
+    box.offset += ((*range.first)[own] - array.margins[back]) * array.stride(axis);
+    box.shape[axis] = range.shape[own] + std::int64_t{2} * array.margins[back];
   }
-  return region_of(wider, wider.shape, size, array.part);
+  return region_of(box, box.shape, size, array.part);
 }
 
 }  // namespace
 
 IndexCall::IndexCall(const Function& function, RangeArgument range, const Argument* arguments, const Origin& origin)
-    : function_(range.count != nullptr ? limited(function) : function),
+    : function_(range.count != nullptr   ? limited(function)
+                : range.first != nullptr ? shifted(function)
+                                         : function),
+      range_(range),
       origin_(origin),
       count_(checked_size(range.shape, 1, origin)),
       device_(origin) {
@@ -44,6 +62,7 @@ IndexCall::IndexCall(const Function& function, RangeArgument range, const Argume
     store(&bytes_[sizeof(count_) + (axis - 1) * sizeof(Divisor)], make_divisor(range.shape[axis]));
   }
   for (std::size_t at = 0; at < function.parameters.size(); ++at) add(at, arguments[at]);
+  if (range.first != nullptr) put_value(bytes_.data(), function_.parameters.back(), range.first->begin());
   if (range.count != nullptr) add_device_value(function.parameters.size(), *range.count);
 }
 
@@ -112,7 +131,7 @@ std::uintptr_t IndexCall::touch(std::size_t at, const Handle& array, std::uint32
   added.storage = storage;
   added.offset = offset;
   added.mode = mode;
-  if (!array.whole) added.region = reach_of(array);
+  if (!array.whole) added.region = reach_of(array, range_);
   for (const Touch* other = touches_.data(); other != &added; ++other) {
     if (other->storage == storage && (mode != Mode::read || other->mode != Mode::read))
       check_overlap(at, added, *other);

@@ -27,6 +27,7 @@ class IndexCall {
   void check_overlap(std::size_t at, const Touch& added, const Touch& other) const;
 
   const Function& function_;
+  const RangeArgument range_;  ///< Only for the constructor.
   const Origin& origin_;
   const std::int64_t count_;
   CommonDevice device_;

@@ -46,6 +46,7 @@ struct Function {
 
   bool checked = false;  ///< Each of its views has, in its owner's place, the addresses of a ViewCheck and of a Shadow.
   bool limited = false;  ///< Its last parameter is not the body's, but a count of indices on the device.
+  bool shifted = false;  ///< The same, for an Index that is added to each.
 
   /// The prelude's type that combines what the body returns, if anything does.
   std::string reducer;

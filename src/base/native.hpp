@@ -21,7 +21,9 @@ struct NativeLimits {
   std::int64_t threads = 1;
   std::uint64_t shared_bytes = 0;
   bool on_host = true;
-  bool one_thread = false;  ///< On the host, one call takes all the blocks.
+  bool one_thread = false;                ///< On the host, one call takes all the blocks.
+  std::uint64_t constant_parameters = 0;  ///< A bit for each pointer to constant memory, which takes at most:
+  std::uint64_t constant_bytes = 0;
 };
 
 constexpr std::uint32_t native_size_bytes(std::uint64_t parameter) {

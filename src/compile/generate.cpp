@@ -36,7 +36,7 @@ std::string value_type(const Function& function, std::size_t parameter) {
 }
 
 std::size_t body_parameters(const Function& function) {
-  return function.parameters.size() - (function.limited ? 1 : 0);
+  return function.parameters.size() - (function.limited || function.shifted ? 1 : 0);
 }
 
 std::vector<std::uint32_t> addresses_of(const KernelSpec& spec) {
@@ -119,6 +119,10 @@ class BodyWriter {
     std::vector<std::string> arguments;
     if (function.index_rank > 0)
       arguments.push_back(fmt::format("p0.template index<Value<{}, 0>>(k)", function.symbol));
+    if (function.shifted) {
+      declare("first", fmt::format("Index<{}>", function.index_rank), inputs[body_parameters(function)], Mode::read);
+      arguments[0] = fmt::format("shifted({}, first)", arguments[0]);
+    }
     std::vector<std::pair<std::size_t, std::string>> written;
     for (std::size_t at = 0; at < body_parameters(function); ++at) {
       const Mode mode = function.parameters[at].mode;

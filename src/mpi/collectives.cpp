@@ -46,11 +46,17 @@ void choose(void* others, void* own, int* count, MPI_Datatype* /*type*/) {
   }
 }
 
-template <class T, bool Least>
-MPI_Op choice() {
+/// Open MPI's own sums of 8 and 16 bits saturate in a part of an array, and wrap in the rest.
+template <class T>
+void add_wrapping(void* others, void* own, int* count, MPI_Datatype* /*type*/) {
+  for (int at = 0; at < *count; ++at) static_cast<T*>(own)[at] += static_cast<T*>(others)[at];
+}
+
+template <MPI_User_function* Combine>
+MPI_Op own_operation() {
   static MPI_Op operation = [] {
     MPI_Op made = MPI_OP_NULL;
-    check(MPI_Op_create(choose<T, Least>, 1, &made), "a collective");
+    check(MPI_Op_create(Combine, 1, &made), "a collective");
     return made;
   }();
   return operation;
@@ -60,10 +66,14 @@ MPI_Op operation_of(mpi::Reduce how, Element element) {
   using enum mpi::Reduce;
   // Of truth values, a sum is whether any is true.
   if (element.kind == Element::Class::boolean) return how == sum || how == max ? MPI_BOR : MPI_BAND;
+  if (how == sum && element.size_bytes <= 2)
+    return element.size_bytes == 1 ? own_operation<add_wrapping<std::uint8_t>>()
+                                   : own_operation<add_wrapping<std::uint16_t>>();
   if (how == sum || how == prod) return how == sum ? MPI_SUM : MPI_PROD;
   if (element.kind != Element::Class::real) return how == min ? MPI_MIN : MPI_MAX;
-  if (element.size_bytes == sizeof(float)) return how == min ? choice<float, true>() : choice<float, false>();
-  return how == min ? choice<double, true>() : choice<double, false>();
+  if (element.size_bytes == sizeof(float))
+    return how == min ? own_operation<choose<float, true>>() : own_operation<choose<float, false>>();
+  return how == min ? own_operation<choose<double, true>>() : own_operation<choose<double, false>>();
 }
 
 }  // namespace
@@ -111,7 +121,10 @@ MPI_Request Network::start_piece(Collective what, const Payload& payload, std::i
 
 Job Network::collect(std::uint64_t number, Collective what, Payload payload) {
   const auto self = shared_from_this();
-  co_await Until([&] { return collectives_ended_ == number; });
+  if (number != collectives_ended_) {
+    early_.emplace(number, std::pair(what, std::move(payload)));
+    co_return;
+  }
   const TracedSpan span(Activity::message, payload.origin);
   std::exception_ptr error;
   try {
@@ -141,7 +154,9 @@ Job Network::collect(std::uint64_t number, Collective what, Payload payload) {
   } catch (...) {
     error = std::current_exception();
   }
-  ++collectives_ended_;
+  if (auto next = early_.extract(++collectives_ended_))
+    on_progress_thread(
+        [self, number, call = std::move(next.mapped())] { self->collect(number + 1, call.first, call.second); });
   end(payload, payload.count, error);
 }
 

@@ -20,19 +20,26 @@ struct ExchangeState {
       parts.push_back({peer, {{}, rill::array(indices, device, origin.site).handle()}});
     }
 
+    /// An empty message for each neighbour that has none, so that one who expects more hears of it.
+    void mention(int peer) {
+      if (!std::ranges::contains(parts, peer, &Halos::Part::peer)) parts.push_back({peer, {}});
+    }
+
     /// The array's other axes go along with its first.
     std::vector<Halos::Part> of(const Handle& array, const Origin& origin) const {
       check_axis(array.shape, 0, origin);
       if (greatest >= array.shape[0])
         fail<ShapeError>(origin, "the index {} is outside the shape {}", greatest, detail::describe(array.shape));
       std::vector<Halos::Part> result = parts;
-      if (result.empty()) return result;
-      common_engine({&array, &parts[0].elements.list}, origin);
       Handle rows = array.shape.rank() <= 4 ? array : reshape(array, {array.shape[0], -1}, origin.site);
       Shape shape{1, 1, 1, 1};
       std::ranges::copy(rows.shape, &shape[0]);
       rows.shape = shape;
-      for (Halos::Part& part : result) part.elements.array = rows;
+      for (Halos::Part& part : result) {
+        common_engine({&array, &part.elements.list}, origin);
+        part.elements.array = rows;
+        if (!part.elements.list.storage) part.elements.array.shape[0] = 0;
+      }
       return result;
     }
   };
@@ -64,6 +71,8 @@ mpi::Exchange::Exchange(const Communicator& ranks, const std::vector<Neighbour>&
     state_->receives.add(neighbour.rank, neighbour.receive, device, origin);
     received.append_range(neighbour.receive);
   }
+  for (const Neighbour& neighbour : neighbours)
+    state_->sends.mention(neighbour.rank), state_->receives.mention(neighbour.rank);
   std::ranges::sort(received);
   if (const auto twice = std::ranges::adjacent_find(received); twice != received.end())
     detail::fail<ShapeError>(origin, "the index {} is received twice", *twice);

@@ -62,6 +62,12 @@ Listed strip(const FieldState& field, Side side, bool is_halo, const Handle& lis
   return {array, list};
 }
 
+Handle block_of(const FieldState& field) {
+  Box box = field.grid->block;
+  for (int axis = 0; axis < box.first.rank(); ++axis) box.first[axis] = 0;
+  return cut(field, box);
+}
+
 FieldState& checked(const FieldPtr& field, const Origin& origin) {
   if (!field) fail<Error>(origin, "the field was moved from");
   return *field;
@@ -106,16 +112,16 @@ FieldPtr new_field(const std::shared_ptr<GridState>& grid, Element element, Elem
 
 Handle cells_of(const FieldPtr& field, bool with_halo, bool writes, CallSite site) {
   const Origin origin{writes ? "Field::write" : "Field::read", site};
-  const GridState& grid = *checked(field, origin).grid;
+  checked(field, origin);
   if (writes) now_or_recorded(origin, [field] { return field->is_current = false, State(); });
-  return with_halo
-             ? field->all
-             : cut(*field, {Shape(std::span(std::array<std::int64_t, 3>{}.data(), grid.axes())), grid.block.shape});
+  return with_halo ? field->all : block_of(*field);
 }
 
-Handle view_of(const FieldState& field, const Box& box, bool writes) {
-  Handle view = cut(field, box);
+Handle view_of(const FieldState& field, bool writes) {
   const GridState& grid = *field.grid;
+  Handle view = block_of(field);
+  view.whole = false;
+  view.follows_range = true;
   for (int axis = 0; axis < grid.axes() && !writes; ++axis)
     view.margins[grid.axes() - 1 - axis] = static_cast<std::uint16_t>(grid.options.halo[axis]);
   return view;
@@ -130,7 +136,6 @@ Handle gather(const FieldPtr& field, int root, CallSite site) {
                            ? checked_array(Device("cpu").engine(), Storage::of(own)->type, whole_shape(*field), origin)
                            : Handle();
   now_or_recorded(origin, [=] {
-    const ScopeGuard off_the_stream{Scope{}};
     post_send(network, Series::halo, field->element, own, Owner::program, root, origin);
     for (int rank = 0; whole.storage && rank < network->size(); ++rank)
       post_receive(network, Series::halo, field->element, cut_last_axes(whole, field->grid->block_of(rank)), rank,
@@ -146,7 +151,6 @@ void scatter(const Handle& whole, const FieldPtr& field, int root, CallSite site
   const NetworkPtr network = field->grid->ranks.network();
   network->check_rank(root, origin);
   now_or_recorded(origin, [=] {
-    const ScopeGuard off_the_stream{Scope{}};
     const Shape shape = whole_shape(*field);
     for (int rank = 0; root == network->rank() && rank < network->size(); ++rank) {
       if (whole.shape == shape) {

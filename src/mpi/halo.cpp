@@ -51,8 +51,6 @@ Halos::Arrivals Halos::start(Element element, std::span<const Part> sends, std::
     for (const Part& part : sends)
       copy_listed(part.elements, {packed.emplace_back(packed_like(part.elements))}, origin);
   });
-  // On a stream, each message would wait for the one before it to end.
-  const ScopeGuard off_the_stream{Scope{}};
   std::vector<State>& messages = in_flight_.emplace_back();
   for (std::size_t at = 0; at < sends.size(); ++at)
     messages.push_back(post_send(network_, Series::halo, element, packed[at], Owner::message, sends[at].peer, origin));

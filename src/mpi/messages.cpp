@@ -18,6 +18,13 @@ struct Buffered {
   Mode mode;
 };
 
+/// HostAccess takes no snapshot of those.
+bool is_read_in_place(const Handle& array) {
+  const Storage& storage = *Storage::of(array);
+  const std::lock_guard lock(storage.engine.window().mutex());
+  return storage.host || storage.lives_on_host();
+}
+
 /// `start` runs on the progress thread, exactly once, even if the arrays have failed or this throws: the other ranks
 /// wait for it.
 State post_message(Payload given, std::vector<Buffered> arrays, Owner owner, std::function<void(Payload)> start) {
@@ -32,12 +39,16 @@ State post_message(Payload given, std::vector<Buffered> arrays, Owner owner, std
     std::function<void(Payload)> start;
     std::atomic<bool> has_run{false};
   };
+  // On a stream, each message would wait for the one before it to end.
+  const ScopeGuard off_the_stream{Scope{}};
   const Origin origin = given.origin;
   const auto pending = std::make_shared<Pending>(std::move(given), std::move(start));
   try {
     std::vector<Handle> packed;
     for (const auto& [array, mode] : arrays) {
-      const bool is_packed = array.shape.size() == 0 || region_of(array).contiguous();
+      const bool is_packed =
+          array.shape.size() == 0 || (region_of(array).contiguous() &&
+                                      !(mode == Mode::read && owner == Owner::program && is_read_in_place(array)));
       packed.push_back(is_packed ? array
                        : mode == Mode::overwrite
                            ? new_array(Storage::of(array)->engine, Storage::of(array)->type, array.shape)
@@ -50,8 +61,8 @@ State post_message(Payload given, std::vector<Buffered> arrays, Owner owner, std
       pending->run(std::nullopt);
       return Outcome{nullptr, pending->payload.done.future().state()};
     });
-    future->on_complete([pending, ended = future.get()] {
-      if (ended->failure()) pending->run(detail::describe(ended->failure()->error()));
+    future->on_complete([pending, future] {
+      if (future->failure()) pending->run(detail::describe(future->failure()->error()));
     });
     for (std::size_t at = 0; at < arrays.size(); ++at) {
       if (arrays[at].mode != Mode::read && packed[at].storage.get() != arrays[at].array.storage.get())

@@ -225,11 +225,16 @@ Job Network::finish(Promise<> closed) {
     return std::ranges::all_of(all, [](auto& entry) { return test(entry.second.requests); });
   };
   try {
-    co_await Until([&] { return answer_questions(), unfinished_ == 0 && have_ended(questions_); });
+    // A rank that it awaits a message from may first await a collective.
+    co_await Until([&] { return answer_questions(), collectives_ended_ == collectives_; });
     for (Claims claims{{{1}}}; claims[0].value != 0;) {
       MPI_Request request = start_agreeing({Collective::Kind::ended, 0}, {.origin = {}, .element = {}}, claims);
       co_await Until([&] { return answer_questions(), test(request); });
     }
+    co_await Until([&] { return answer_questions(), unfinished_ == 0 && have_ended(questions_); });
+    MPI_Request drained = MPI_REQUEST_NULL;
+    check(MPI_Ibarrier(ranks_, &drained), "closing");
+    co_await Until([&] { return answer_questions(), test(drained); });
     co_await Until([&] { return unfinished_ == 0 && have_ended(answers_); });
     check(MPI_Comm_free(&ranks_), "closing");
   } catch (...) {

@@ -113,6 +113,7 @@ class Network : public std::enable_shared_from_this<Network> {
 
   // The progress thread's.
   std::uint64_t collectives_ended_ = 0;
+  std::map<std::uint64_t, std::pair<Collective, Payload>> early_;  ///< Those that are ready before their turn.
   std::map<int, Question> questions_;
   std::map<int, Question> answers_;
 

@@ -53,6 +53,7 @@ int on_finalize(MPI_Comm /*ranks*/, int /*key*/, void* /*value*/, void* /*extra*
   lock.unlock();
   close_all(networks);
   settle();
+  write_out_the_trace();
   for (const auto& action : actions) action();
   return MPI_SUCCESS;
 }
@@ -103,6 +104,7 @@ NetworkPtr network_of(MPI_Comm ranks, const Origin& origin) {
   void* known = nullptr;
   int found = 0;
   MPI_Comm_get_attr(ranks, all.key, static_cast<void*>(&known), &found);
+  if (found != 0 && !all.networks.contains(known)) fail<Error>(origin, "rill::mpi::finish() has been called");
   if (found != 0) return all.networks.at(known);
   lock.unlock();
   take_share(ranks);
@@ -127,7 +129,12 @@ mpi::Session::Session(int& argc, char**& argv) {
   [[maybe_unused]] const Communicator world;
 }
 
-mpi::Session::~Session() { MPI_Finalize(); }
+void mpi::finish() { detail::net::on_finalize(MPI_COMM_SELF, 0, nullptr, nullptr); }
+
+mpi::Session::~Session() {
+  finish();
+  MPI_Finalize();
+}
 
 mpi::Communicator::Communicator(MPI_Comm ranks, CallSite site)
     : network_(detail::net::network_of(ranks, {"Communicator", site})) {}

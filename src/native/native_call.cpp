@@ -123,6 +123,13 @@ void NativeOps::add(const Function& function, const rill::Launch& shape, std::sp
   for (std::size_t at = 0; at < own; ++at) {
     const Function::Slot& parameter = function.parameters[at];
     const Handle* array = arguments_[at].array;
+    const bool is_constant =
+        at < 64 && (function.limits.constant_parameters >> at & 1) != 0 && array != nullptr && array->storage;
+    if (is_constant &&
+        std::cmp_greater(array->shape.size() * Storage::of(*array)->type.size_bytes, function.limits.constant_bytes)) {
+      fail<ShapeError>(origin_, "argument {} has shape {}, but this device's limit for constant memory is {} bytes",
+                       at + 1, describe(array->shape), function.limits.constant_bytes);
+    }
     if (array == nullptr) {
       put_value(bytes, parameter, arguments_[at].value);
     } else if (array->shape.size() > 0) {

@@ -73,7 +73,10 @@ void Engine::wait_for_task(const Task& task) {
 }
 
 void Engine::add_holder(std::shared_ptr<Task> task) {
-  std::erase_if(holders_, [](const auto& holder) { return holder->finished(); });
+  if (holders_.size() == holders_.capacity() || holders_.size() < 64) {
+    std::erase_if(holders_, [](const auto& holder) { return holder->finished(); });
+    holders_.reserve(2 * holders_.size());
+  }
   holders_.push_back(std::move(task));
 }
 

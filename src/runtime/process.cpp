@@ -54,14 +54,7 @@ void for_each_engine(Action action) {
 void settle_at_exit() {
   if (in_forked_child() || running_ticket != 0) return;
   for (settle(); continuations_pending(); settle()) wait_until([] { return !continuations_pending(); });
-  if (TraceFile::get() == nullptr) return;
-  for_each_engine([](Engine& engine) {
-    engine.with_issue_lock([&] {
-      if (Timeline* timeline = engine.executor().timeline()) timeline->hand_in();
-    });
-  });
-  settle();
-  TraceFile::get()->flush();
+  write_out_the_trace();
 }
 
 /// The main thread's thread-local objects are destroyed before any static one, so host functions still have theirs,
@@ -107,6 +100,17 @@ void settle() {
   flush_all();
   wait_until([] { return !Busy::any(); });
   for_each_engine([](Engine& engine) { engine.drain(); });
+}
+
+void write_out_the_trace() {
+  if (TraceFile::get() == nullptr) return;
+  for_each_engine([](Engine& engine) {
+    engine.with_issue_lock([&] {
+      if (Timeline* timeline = engine.executor().timeline()) timeline->hand_in();
+    });
+  });
+  settle();
+  TraceFile::get()->flush();
 }
 
 HostFunctionScope::HostFunctionScope(std::uint64_t ticket) noexcept : outer_(std::exchange(running_ticket, ticket)) {}

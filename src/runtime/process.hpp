@@ -19,6 +19,9 @@ void flush_all();
 /// Issues everything, and waits until all that is left waits for an outside event.
 void settle();
 
+/// With all that the devices have been given.
+void write_out_the_trace();
+
 /// There is a batch to issue, or a watch to poll, unless someone else does so first.
 void wake_background();
 /// The same, where there may be no device yet.

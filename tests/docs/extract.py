@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-DECLARATION = re.compile(r"RILL_|int main\(|rill::Task<")
+DECLARATION = re.compile(r"RILL_|void |int main\(|rill::Task<")
 # What a block needs of the build, by a word in it.
 NEEDS = {"mpi::": "RILL_MPI", "Eigen": "RILL_EIGEN", "dlpack": "RILL_DLPACK", "cuda::": "RILL_NVCC", "cufft": "HAS_CUFFT"}
 

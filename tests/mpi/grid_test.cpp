@@ -96,6 +96,13 @@ TEST_F(Grids, SendOnlyTheComponentsThatASideNeedsAndOnlyWhenStale) {
   EXPECT_TRUE(becomes_ready(v.read().ready()));
 }
 
+TEST_F(Grids, IndexOtherArraysByTheCellOfTheBlock) {
+  const mpi::Grid grid(world, {5 * size}, {.periodic = {true}, .local_copies = false});
+  auto u = grid.zeros<int>();
+  grid.apply(add_indices, u, counting({5}, device), 10);
+  EXPECT_TRUE(holds(u.read(), {0, 11, 22, 33, 44}));
+}
+
 TEST_F(Grids, RunTheInteriorWhileAHaloIsAwaited) {
   const mpi::Grid grid(world, {6 * size}, {.periodic = {true}, .local_copies = false});
   auto u = grid.zeros<int>({2}), v = grid.zeros<int>({2});
@@ -149,6 +156,8 @@ TEST_F(Grids, OfIndexListsOverlapThroughParts) {
 
   EXPECT_THROW_NAMING(exchange(u.slice(0, 4), u), ShapeError, "index 4 is outside");
   EXPECT_THROW_NAMING(mpi::Exchange(world, {{0, {}, {1, 1}}}, device), ShapeError, "received twice");
+  mpi::Exchange(world, {{next, {}, {}}, {previous, {}, {0}}}, device)(u, v);
+  EXPECT_THROW_NAMING(v.to_vector(), mpi::MessageError, "takes 2 int32", "sends 0 int32");
 }
 
 }  // namespace

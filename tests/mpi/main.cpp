@@ -38,6 +38,13 @@ TEST(AloneEnding, OfARankFailsWhatOthersAwaitOfIt) {
                       "rank 0 has ended");
 }
 
+TEST(AloneLeaving, WithAReceivePendingHoldsUpNoCollective) {
+  const mpi::Communicator world;
+  if (world.rank() == 0) return static_cast<void>(world.receive(zeros<int>({3}), 1));
+  EXPECT_THROW_NAMING(world.all_reduce(zeros<int>({3})).get(), mpi::MessageError, "rank 0 has ended");
+  world.send(zeros<int>({3}), 0).get();
+}
+
 TEST(AloneLarge, MessagesPassTwoGibibytes) {
   const mpi::Communicator world;
   constexpr std::int64_t count = (std::int64_t{1} << 29) + 1000;

@@ -20,6 +20,19 @@ TEST_F(Messages, GoRoundARingAtAnySizeAndStride) {
   }
 }
 
+TEST_F(Messages, ShiftOneArrayRoundARingOnAnyStream) {
+  auto a = full<int>({100'000}, rank, device);
+  const auto turn = [&] { world.send(a, next), world.receive(a, previous); };
+  for (int step = 0; step < size; ++step) turn(), device.stream("messages").run(turn);
+  EXPECT_TRUE(holds_only(a, rank));
+}
+
+TEST_F(Messages, SumSmallIntegersAsTheLanguageDoes) {
+  auto bytes = array(std::vector<std::uint8_t>(67, 200), device);
+  world.all_reduce(bytes);
+  EXPECT_EQ(bytes.to_vector(), std::vector(67, static_cast<std::uint8_t>(200 * size)));
+}
+
 TEST_F(Messages, OvertakeEachOtherAndStillMatchInOrder) {
   auto slow = full<int>({2}, 1, device), first = zeros<int>({2}, device), second = zeros<int>({2}, device);
   const Promise<> gate;

@@ -30,6 +30,16 @@ __kernel __attribute__((reqd_work_group_size(2, 4, 8))) void reverse(__local int
 __kernel void sample(sampler_t sampler) {}
 )";
 
+TEST_P(OpenclFiles, TakeConstantsFromAnArrayThatIsOverTheirLimit) {
+  const auto line = Program::from_source(opencl_source, {}, device()).kernel<const std::int8_t*, int*, Line>("line");
+  auto bytes = empty<std::int8_t>({64 << 20}, device());
+  auto result = empty<int>({1}, device());
+  bytes.slice(1001, 1002).copy_from(std::vector<std::int8_t>{3});
+  line({}, bytes.slice(1001, 1002), result, Line{5, 7});
+  EXPECT_EQ(result.item(), 22);
+  EXPECT_THROW_NAMING(line({}, bytes, result, Line{}), ShapeError, "argument 1", "limit for constant memory");
+}
+
 TEST_P(OpenclFiles, TakeSlicesAtAnyOffsetAndKeepOrder) {
   const auto program = Program::from_source(opencl_source, {}, device());
   const auto shift = program.kernel<const int*, int*, short>("shift");

@@ -37,7 +37,9 @@ struct Handle {
   std::array<std::int64_t, max_rank> strides{1};
   Part part{};
   bool whole = false;  ///< Known to be all of the storage, in its order.
-  /// How far an index kernel may read beyond each end of the last three axes, from the last one back.
+  /// Along its last axes, an index kernel whose range has a `first` keeps to the indices of that range.
+  bool follows_range = false;
+  /// How far it may read beyond those, from the last axis back.
   std::array<std::uint16_t, 3> margins{};
 
   std::int64_t stride(int axis) const noexcept { return *(strides.data() + axis); }

@@ -75,13 +75,15 @@ enum class Reducer : std::uint8_t { sum, prod, min, max, argmin, argmax, any, al
 /// What an index kernel runs over.
 struct RangeArgument {
   const Shape& shape;
-  const Handle* count;  ///< If it is on the device.
+  const Handle* count;           ///< If it is on the device.
+  const Shape* first = nullptr;  ///< If the indices do not start at 0.
 };
 
 template <int Rank>
 class RangeOf : public RangeArgument {
  public:
   RangeOf(const Range<Rank>& range) : RangeArgument{range.shape(), nullptr} {}
+  RangeOf(const Range<Rank>& range, const Shape& start) : RangeArgument{range.shape(), nullptr, &start} {}
   RangeOf(const typename Range<Rank>::First& range) : RangeArgument{range.all.shape(), &range.count} {}
 };
 

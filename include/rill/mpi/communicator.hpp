@@ -61,7 +61,11 @@ State gather(const NetworkPtr& network, Element element, const Handle& from, con
 
 namespace mpi {
 
-/// Starts MPI with MPI_THREAD_MULTIPLE, and ends it, which first drains Rill's work. A program may do both itself.
+/// Drains Rill's work, and ends its use of MPI. Collective. MPI_Finalize does that too, but by then some MPIs serve
+/// only one thread. So a program with no Session calls this just before.
+void finish();
+
+/// Starts MPI with MPI_THREAD_MULTIPLE, and ends it after finish(). A program may do both itself.
 class Session {
  public:
   Session(int& argc, char**& argv);

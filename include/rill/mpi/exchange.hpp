@@ -14,8 +14,8 @@ void exchange(const std::shared_ptr<ExchangeState>& state, Element element, cons
 
 namespace mpi {
 
-/// What one rank swaps with another, as indices of an array's first axis. Its k-th to send is the other's k-th to
-/// receive.
+/// What one rank swaps with another, which must list it too, as indices of an array's first axis. Its k-th to send is
+/// the other's k-th to receive.
 struct Neighbour {
   int rank;
   std::vector<std::int64_t> send;

@@ -35,7 +35,7 @@ struct Components {
   std::function<bool(PerAxis<int> side, int component)> needs{};
 };
 
-/// Among the arguments of Grid::apply, stands for an Index: where in the whole grid the kernel's index 0 is.
+/// Among the arguments of Grid::apply, stands for an Index: where in the whole grid the rank's block starts.
 inline constexpr struct FirstCell {
 } first_cell;
 
@@ -61,8 +61,8 @@ struct FieldUse {
 FieldPtr new_field(const std::shared_ptr<GridState>& grid, Element element, ElementType type,
                    const mpi::Components* components, CallSite site);
 Handle cells_of(const FieldPtr& field, bool with_halo, bool writes, CallSite site);
-/// The view of a box, which for reading reaches as far around it as the halo is wide.
-Handle view_of(const FieldState& field, const Box& box, bool writes);
+/// The block as Grid::apply passes it, which for reading reaches as far around it as the halo is wide.
+Handle view_of(const FieldState& field, bool writes);
 void apply(const std::shared_ptr<GridState>& grid, int rank, std::vector<FieldUse> uses,
            std::function<void(const Box&)> run);
 Handle gather(const FieldPtr& field, int root, CallSite site);
@@ -107,12 +107,12 @@ class Field {
 
 namespace detail::net {
 
-/// What apply() keeps of an argument for a kernel's parameter P, and gives the kernel for each box.
+/// What apply() keeps of an argument for a kernel's parameter P, and gives the kernel. `block` is where that starts.
 template <class P, class A>
 struct Kept {
   template <class Given>
   Kept(Given&& given, std::vector<FieldUse>& /*uses*/) : value(std::forward<Given>(given)) {}
-  const auto& in(const Box& /*box*/, const Shape& /*block*/) const { return value; }
+  const auto& in(const Shape& /*block*/) const { return value; }
 
   std::decay_t<A> value;
 };
@@ -121,7 +121,7 @@ template <class P, ArrayLike A>
 struct Kept<P, A> {
   template <class Given>
   Kept(Given&& given, std::vector<FieldUse>& /*uses*/) : slice(std::forward<Given>(given)) {}
-  const auto& in(const Box& /*box*/, const Shape& /*block*/) const { return slice; }
+  const auto& in(const Shape& /*block*/) const { return slice; }
 
   Slice<std::conditional_t<ElementsOf<A, ElementOf<A>>, ElementOf<A>, const ElementOf<A>>> slice;
 };
@@ -130,9 +130,9 @@ template <class P, class A>
   requires std::is_same_v<std::remove_cvref_t<A>, mpi::FirstCell>
 struct Kept<P, A> {
   Kept(mpi::FirstCell /*given*/, std::vector<FieldUse>& /*uses*/) {}
-  P in(const Box& box, const Shape& block) const {
+  P in(const Shape& block) const {
     P index{};
-    for (int axis = 0; axis < block.rank(); ++axis) index[axis] = block[axis] + box.first[axis];
+    for (int axis = 0; axis < block.rank(); ++axis) index[axis] = block[axis];
     return index;
   }
 };
@@ -147,9 +147,7 @@ struct Kept<P, A> {
   Kept(const mpi::Field<std::remove_const_t<Element>>& given, std::vector<FieldUse>& uses) : field(given.state()) {
     uses.push_back({field, writes});
   }
-  Slice<Element> in(const Box& box, const Shape& /*block*/) const {
-    return Slice<Element>(view_of(*field, box, writes));
-  }
+  Slice<Element> in(const Shape& /*block*/) const { return Slice<Element>(view_of(*field, writes)); }
 
   FieldPtr field;
 };
@@ -200,7 +198,7 @@ class Grid {
                 ... kept = detail::net::Kept<std::remove_cvref_t<P>, A>(std::forward<A>(arguments), uses)](
                    const detail::net::Box& box) {
       const auto range = [&]<std::size_t... Axis>(std::index_sequence<Axis...>) { return Range{box.shape[Axis]...}; };
-      kernel(range(std::make_index_sequence<rank>()), kept.in(box, start)..., site);
+      kernel({range(std::make_index_sequence<rank>()), box.first}, kept.in(start)..., site);
     };
     detail::net::apply(state_, rank, std::move(uses), std::move(run));
   }

@@ -63,8 +63,8 @@ class Cublas {
 
 }  // namespace
 
-LibraryCall make_gemm() {
-  if (void* library = open_toolkit_library("cublas", driver_major_version())) return Cublas(library);
+LibraryCall make_gemm(int toolkit_version) {
+  if (void* library = open_toolkit_library("cublas", toolkit_version)) return Cublas(library);
   throw DeviceError(
       "no cuBLAS library was found; install the package libcublas, or set CUDA_HOME to the toolkit's folder");
 }

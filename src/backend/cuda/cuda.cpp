@@ -18,7 +18,14 @@ namespace rill::detail {
 namespace cuda {
 namespace {
 
-const Nvrtc& nvrtc() {
+/// CUDA 13's libraries serve no GPU before compute capability 7.5.
+int toolkit_version_for(int architecture) { return architecture < 75 ? 12 : driver_major_version(); }
+
+const Nvrtc& nvrtc(int architecture = 75) {
+  if (toolkit_version_for(architecture) == 12) {
+    static const auto* const older = new Nvrtc(12);
+    return *older;
+  }
   static const auto* const loaded = new Nvrtc(driver_major_version());
   return *loaded;
 }
@@ -71,7 +78,7 @@ class CudaBackend final : public Backend {
   }
 
   std::unique_ptr<Code> compile(const KernelSource& source) override {
-    const std::string binary = nvrtc().compile(source, architecture());
+    const std::string binary = nvrtc(architecture()).compile(source, architecture());
     const CurrentContext current(context());
     auto kernel = std::make_unique<Kernel>();
     CUmodule module = nullptr;
@@ -84,7 +91,7 @@ class CudaBackend final : public Backend {
   }
 
   NativeModule build(const NativeSource& source, const std::vector<std::string>& names) override {
-    const Nvrtc::Built built = nvrtc().build(source, names, architecture());
+    const Nvrtc::Built built = nvrtc(architecture()).build(source, names, architecture());
     const CurrentContext current(context());
     return load_native(device_, built.binary, built.symbols, names);
   }
@@ -101,7 +108,7 @@ class CudaBackend final : public Backend {
 
   LibraryCall gemm() override {
     const CurrentContext current(context());
-    return make_gemm();
+    return make_gemm(toolkit_version_for(architecture()));
   }
 
   void run(int lane, const Command& command, const std::byte* arguments) override {

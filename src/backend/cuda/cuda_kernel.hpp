@@ -52,6 +52,6 @@ NativeModule load_native(CUdevice device, const std::string& binary, const std::
 std::unique_ptr<Channel> make_channel(CUcontext context);
 
 /// Throws DeviceError if there is no cuBLAS. Its handle is made for the context that is current.
-LibraryCall make_gemm();
+LibraryCall make_gemm(int toolkit_version);
 
 }  // namespace rill::detail::cuda

@@ -17,7 +17,7 @@ namespace rill::detail::cuda {
 #define RILL_DRIVER_FUNCTIONS(X) \
   X(cuInit) X(cuDriverGetVersion) X(cuGetErrorName) X(cuGetErrorString) \
   X(cuDeviceGet) X(cuDeviceGetCount) X(cuDeviceGetName) X(cuDeviceGetAttribute) X(cuDeviceTotalMem) \
-  X(cuDevicePrimaryCtxRetain) X(cuCtxPushCurrent) X(cuCtxPopCurrent) \
+  X(cuDevicePrimaryCtxRetain) X(cuCtxPushCurrent) X(cuCtxPopCurrent) X(cuThreadExchangeStreamCaptureMode) \
   X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuMemFreeHost) X(cuMemcpyAsync) \
   X(cuModuleLoadData) X(cuModuleGetFunction) X(cuLaunchKernelEx) \
   X(cuStreamWaitEvent) X(cuEventCreate) X(cuEventRecord) X(cuEventQuery) X(cuStreamQuery) \
@@ -63,16 +63,22 @@ inline void check(CUresult result, const char* action) {
 /// Makes a context current, and then leaves the thread's as it was. If it cannot, the next call says why.
 class CurrentContext {
  public:
-  explicit CurrentContext(CUcontext context) : pushed_(driver().cuCtxPushCurrent(context) == CUDA_SUCCESS) {}
+  explicit CurrentContext(CUcontext context) : pushed_(driver().cuCtxPushCurrent(context) == CUDA_SUCCESS) {
+    if (pushed_) driver().cuThreadExchangeStreamCaptureMode(&mode_);
+  }
   CurrentContext(const CurrentContext&) = delete;
   CurrentContext& operator=(const CurrentContext&) = delete;
   ~CurrentContext() {
+    if (!pushed_) return;
+    driver().cuThreadExchangeStreamCaptureMode(&mode_);
     CUcontext popped = nullptr;
-    if (pushed_) driver().cuCtxPopCurrent(&popped);
+    driver().cuCtxPopCurrent(&popped);
   }
 
  private:
   bool pushed_;
+  /// In any other, a capture that the program has open forbids Rill's polls and allocations.
+  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
 };
 
 }  // namespace rill::detail::cuda

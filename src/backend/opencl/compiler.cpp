@@ -140,6 +140,7 @@ NativeModule Compiler::opencl_c(const NativeSource& source, const std::vector<st
           : add("{} {}", "{1}");
       codes.push_back(parameter.code);
       slots.push_back(slots_of(codes).back());
+      if (parameter.type == "__constant") slots.back().kind = Kernel::Slot::Kind::constant;
     }
     check_parameters(context_.hardware, slots);
     const std::string symbol = "rill_" + name;

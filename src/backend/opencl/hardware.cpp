@@ -76,6 +76,7 @@ Hardware::Hardware(cl_platform_id platform_id, cl_device_id device_id) : platfor
   features = {extensions.contains("cl_khr_fp64"), extensions.contains("cl_khr_int64_base_atomics")};
   most_block_bytes = ask(cl_ulong(), CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   local_bytes = ask(cl_ulong(), CL_DEVICE_LOCAL_MEM_SIZE);
+  constant_bytes = ask(cl_ulong(), CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
   parameter_bytes = ask(std::size_t(), CL_DEVICE_MAX_PARAMETER_SIZE);
   most_threads = ask(std::size_t(), CL_DEVICE_MAX_WORK_GROUP_SIZE);
   most_block = ask(std::vector<std::size_t>(), CL_DEVICE_MAX_WORK_ITEM_SIZES);

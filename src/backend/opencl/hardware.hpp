@@ -23,6 +23,7 @@ struct Hardware {
   clc::Features features;
   std::uint64_t most_block_bytes = 0;
   std::uint64_t local_bytes = 0;
+  std::uint64_t constant_bytes = 0;
   std::size_t parameter_bytes = 0;
   std::size_t most_threads = 0;
   std::vector<std::size_t> most_block;

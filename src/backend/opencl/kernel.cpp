@@ -57,11 +57,34 @@ NativeLimits Kernel::limits() const {
   constexpr std::int64_t most = std::numeric_limits<std::int32_t>::max();
   const auto block = [&](int axis) { return static_cast<std::int64_t>(hardware.most_block[axis]); };
   const auto locals = static_cast<std::uint64_t>(std::ranges::count(slots_, Slot::Kind::local, &Slot::kind));
+  std::uint64_t constants = 0;
+  std::uint64_t bit = 1;
+  for (const Slot& slot : slots_) {
+    if (slot.kind == Slot::Kind::constant) constants |= bit;
+    if (slot.kind != Slot::Kind::local) bit <<= 1;
+  }
   return {.grid = {most, most, most},
           .block = {block(0), block(1), block(2)},
           .threads = static_cast<std::int64_t>(hardware.most_threads),
           .shared_bytes = locals > 0 ? (hardware.local_bytes - asks(CL_KERNEL_LOCAL_MEM_SIZE)) / locals : 0,
-          .on_host = false};
+          .on_host = false,
+          .constant_parameters = constants,
+          .constant_bytes = hardware.constant_bytes};
+}
+
+/// The limit on constant memory holds for the whole buffer. So what is at a place in a larger one is copied out.
+Owned<cl_mem> Kernel::window_for(cl_command_queue queue, Memory::Place place) const {
+  const std::size_t most = context_.hardware.constant_bytes;
+  const std::size_t whole =
+      place.buffer != nullptr ? query<std::size_t>(api().clGetMemObjectInfo, place.buffer, CL_MEM_SIZE) : 0;
+  if (whole <= most) return nullptr;
+  const std::size_t size_bytes = std::min<std::size_t>(most, whole - place.offset_bytes);
+  Owned<cl_mem> window(
+      make_checked("passing an argument", api().clCreateBuffer, context_.get(), CL_MEM_READ_ONLY, size_bytes, nullptr));
+  check(api().clEnqueueCopyBuffer(queue, place.buffer, window.get(), place.offset_bytes, 0, size_bytes, 0, nullptr,
+                                  nullptr),
+        "passing an argument");
+  return window;
 }
 
 void Kernel::enqueue(cl_command_queue queue, const std::byte* arguments, std::int64_t begin) const {
@@ -71,7 +94,7 @@ void Kernel::enqueue(cl_command_queue queue, const std::byte* arguments, std::in
   std::array<std::size_t, 3> global{local[0] * shape.grid[0], local[1] * shape.grid[1], local[2] * shape.grid[2]};
   if (block_size_ > 0) global[0] *= divide_up(load<std::int64_t>(arguments) - begin, work_per_block_);
 
-  Owned<cl_mem> spill;  // The queue keeps it.
+  std::vector<Owned<cl_mem>> made;  // The queue keeps them.
   cl_uint index = 0;
   const auto set = [&](std::size_t size_bytes, const void* value) {
     check(api().clSetKernelArg(kernel_.get(), index++, size_bytes, value), "passing an argument");
@@ -86,10 +109,16 @@ void Kernel::enqueue(cl_command_queue queue, const std::byte* arguments, std::in
     if (slot.kind == Slot::Kind::value) set(slot.size_bytes, bytes);
     if (slot.kind == Slot::Kind::pointer) set_place(memory_.find(load<std::uintptr_t>(bytes)));
     if (slot.kind == Slot::Kind::local) set(std::max<std::size_t>(shape.shared_bytes, 1), nullptr);
+    if (slot.kind == Slot::Kind::constant) {
+      const Memory::Place place = memory_.find(load<std::uintptr_t>(bytes));
+      const auto& window = made.emplace_back(window_for(queue, place));
+      set_place(window ? Memory::Place{window.get(), 0} : place);
+    }
     if (slot.kind != Slot::Kind::spilled) continue;
-    spill.reset(make_checked("passing an argument", api().clCreateBuffer, context_.get(),
-                             CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, slot.size_bytes, const_cast<std::byte*>(bytes)));
-    set_place({spill.get(), 0});
+    made.emplace_back(make_checked("passing an argument", api().clCreateBuffer, context_.get(),
+                                   CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, slot.size_bytes,
+                                   const_cast<std::byte*>(bytes)));
+    set_place({made.back().get(), 0});
   }
   const cl_uint axes = global[2] > 1 ? 3 : global[1] > 1 ? 2 : 1;
   const cl_int status = api().clEnqueueNDRangeKernel(queue, kernel_.get(), axes, nullptr, global.data(), local.data(),

@@ -17,9 +17,10 @@ class Kernel final : public Runnable {
   struct Slot {
     enum class Kind : std::uint8_t {
       value,
-      pointer,  ///< Two parameters: a buffer, and a `long` offset in bytes.
-      spilled,  ///< A value that is too large, in a buffer of its own. It has an offset too.
-      local     ///< The launch's shared memory.
+      pointer,   ///< Two parameters: a buffer, and a `long` offset in bytes.
+      constant,  ///< The same, in constant memory.
+      spilled,   ///< A value that is too large, in a buffer of its own. It has an offset too.
+      local      ///< The launch's shared memory.
     };
 
     Kind kind;
@@ -36,6 +37,7 @@ class Kernel final : public Runnable {
 
  private:
   std::size_t asks(cl_kernel_work_group_info what) const;
+  Owned<cl_mem> window_for(cl_command_queue queue, Memory::Place place) const;
 
   Context& context_;
   Memory& memory_;

@@ -132,6 +132,16 @@ RILL_INLINE Parameter index_argument(Index<Rank> index, std::int64_t ahead) {
   }
 }
 
+template <class Parameter, int Rank>
+RILL_INLINE Parameter shifted(Parameter index, const Index<Rank>& first) {
+  if constexpr (std::is_arithmetic_v<Parameter>) {
+    index += first[0];
+  } else {
+    for (int axis = 0; axis < Rank; ++axis) index[axis] += first[axis];
+  }
+  return index;
+}
+
 /// How an operand moves along its last axis.
 enum class Layout { contiguous, uniform, strided };
 
