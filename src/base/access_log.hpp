@@ -4,6 +4,7 @@
 #include <boost/container/small_vector.hpp>
 #include <utility>
 
+#include "base/interval_index.hpp"
 #include "base/region.hpp"
 
 namespace rill::detail {
@@ -16,41 +17,66 @@ class AccessLog {
   /// Calls `follow` with each entry that an access must follow. Returns whether it passed over one as disjoint.
   template <class Follow>
   bool conflicts(const Region& region, bool writes, Follow follow) const {
-    bool disjoint = false;
-    const auto visit = [&](const Entries& entries) {
-      for (const Entry& entry : entries) {
-        if (may_overlap(region, entry.region())) {
-          follow(entry);
-        } else {
-          disjoint = true;
-        }
-      }
+    std::size_t followed = 0;
+    const auto visit = [&](const Entry& entry) {
+      if (!may_overlap(region, entry.region())) return;
+      ++followed;
+      follow(entry);
     };
-    visit(writes_);
-    if (writes) visit(reads_);
-    return disjoint;
+    writes_.for_each_near(region, visit);
+    if (writes) reads_.for_each_near(region, visit);
+    return followed < (writes ? size() : writes_.size());
   }
 
   /// Adds an access that follows all that it conflicts with, and so stands for those that its write covers.
   void add(Entry entry, bool writes) {
-    if (writes) erase_if([&](const Entry& old) { return covers(entry.region(), old.region()); });
+    if (writes) erase_within(entry.region());
     add_unordered(std::move(entry), writes);
   }
 
   /// Adds an access that stands for no other.
-  void add_unordered(Entry entry, bool writes) { (writes ? writes_ : reads_).push_back(std::move(entry)); }
+  void add_unordered(Entry entry, bool writes) { (writes ? writes_ : reads_).add(std::move(entry)); }
 
+  void erase_within(const Region& region) {
+    erase_if([&](const Entry& old) { return covers(region, old.region()); }, region);
+  }
+
+  /// It need not ask about those that are far from `near`.
   template <class Predicate>
-  void erase_if(Predicate predicate) {
+  void erase_if(Predicate predicate, const Region& near = {}) {
     for (Entries* entries : {&writes_, &reads_}) {
-      entries->erase(std::remove_if(entries->begin(), entries->end(), predicate), entries->end());
+      entries->few.erase(std::remove_if(entries->few.begin(), entries->few.end(), predicate), entries->few.end());
+      if (entries->many.size() > 0) entries->many.erase_near_if(interval_of(near), predicate);
     }
   }
 
   std::size_t size() const noexcept { return writes_.size() + reads_.size(); }
 
  private:
-  using Entries = boost::container::small_vector<Entry, sizeof(Entry) <= 16 ? 2 : 0>;
+  static IntervalIndex<Entry>::Interval interval_of(const Region& region) {
+    if (region.whole()) return {0, ~std::uint64_t{0}};
+    return {static_cast<std::uint64_t>(region.offset), static_cast<std::uint64_t>(region.offset + span_of(region))};
+  }
+
+  struct Entries {
+    std::size_t size() const noexcept { return few.size() + many.size(); }
+
+    void add(Entry entry) {
+      constexpr std::size_t most_few = 16;
+      if (few.size() < most_few || entry.region().whole()) return few.push_back(std::move(entry));
+      const auto interval = interval_of(entry.region());
+      many.add(interval, std::move(entry));
+    }
+
+    template <class Visit>
+    void for_each_near(const Region& region, const Visit& visit) const {
+      for (const Entry& entry : few) visit(entry);
+      if (many.size() > 0) many.for_each_near(interval_of(region), visit);
+    }
+
+    boost::container::small_vector<Entry, sizeof(Entry) <= 16 ? 2 : 0> few;
+    IntervalIndex<Entry> many;
+  };
 
   Entries writes_;
   Entries reads_;

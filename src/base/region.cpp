@@ -6,13 +6,6 @@
 namespace rill::detail {
 namespace {
 
-/// The distance from the first element to the last.
-std::int64_t span(const Region& region) {
-  std::int64_t total = 0;
-  for (int axis = 0; axis < region.rank; ++axis) total += (region.axes[axis].extent - 1) * region.axes[axis].stride;
-  return total;
-}
-
 /// Decides whether a sum of strides, each taken a bounded number of times, can reach a target. With the largest
 /// stride first, slices of one array leave one or two choices at each level.
 class StrideSum {
@@ -71,6 +64,12 @@ bool is_all(const Region& region, std::int64_t storage_size) {
 
 }  // namespace
 
+std::int64_t span_of(const Region& region) noexcept {
+  std::int64_t total = 0;
+  for (int axis = 0; axis < region.rank; ++axis) total += (region.axes[axis].extent - 1) * region.axes[axis].stride;
+  return total;
+}
+
 std::int64_t broadcast_stride(const Handle& array, const Shape& shape, int axis) noexcept {
   const int own = axis - (shape.rank() - array.shape.rank());
   return own < 0 || array.shape[own] == 1 ? 0 : array.stride(own);
@@ -115,8 +114,8 @@ bool may_overlap(const Region& a, const Region& b) noexcept {
   if (a.whole() || b.whole()) return true;
   if (a.part.partition != 0 && a.part.partition == b.part.partition && a.part.index != b.part.index) return false;
   // Counting b's indices from its last element makes every term of a's element minus b's element positive.
-  const std::int64_t target = b.offset + span(b) - a.offset;
-  if (target < 0 || b.offset > a.offset + span(a)) return false;
+  const std::int64_t target = b.offset + span_of(b) - a.offset;
+  if (target < 0 || b.offset > a.offset + span_of(a)) return false;
   if (a.offset == b.offset || (a.contiguous() && b.contiguous())) return true;
   StrideSum sum;
   sum.add(a);
@@ -132,7 +131,7 @@ bool covers(const Region& outer, const Region& inner) noexcept {
     return false;
   }
   if (!outer.contiguous()) return same_elements(outer, inner);
-  return outer.offset <= inner.offset && inner.offset + span(inner) <= outer.offset + span(outer);
+  return outer.offset <= inner.offset && inner.offset + span_of(inner) <= outer.offset + span_of(outer);
 }
 
 }  // namespace rill::detail

@@ -35,7 +35,8 @@ std::int64_t broadcast_stride(const Handle& array, const Shape& shape, int axis)
 /// The elements of `array`, broadcast to `shape`, in a storage of `storage_size` elements.
 Region region_of(const Handle& array, const Shape& shape, std::int64_t storage_size, Part part = {});
 
-/// Of a region that is not whole: its number of elements, and the offset of one of them.
+/// Of a region that is not whole: the distance from its first element to its last, their number, and the offset of one.
+std::int64_t span_of(const Region& region) noexcept;
 std::int64_t element_count(const Region& region) noexcept;
 std::int64_t offset_of(const Region& region, std::int64_t index) noexcept;
 

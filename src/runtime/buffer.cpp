@@ -46,24 +46,27 @@ std::shared_ptr<void> Buffer::to_host(bool writes) {
 }
 
 FailurePtr Buffer::failure_in(const Region& region) const {
-  const auto found = std::ranges::find_if(marks_, [&](const Mark& mark) { return may_overlap(mark.region, region); });
-  return found == marks_.end() ? nullptr : found->failure;
+  FailurePtr failure;
+  marks_.conflicts(region, false, [&](const Mark& mark) { failure = failure ? failure : mark.failure; });
+  return failure;
 }
 
 void Buffer::mark(const Region& region, const FailurePtr& failure) {
   if (is_token()) return;
   clear_marks_within(region);
-  const auto implies = [&](const Mark& mark) { return mark.failure == failure && covers(mark.region, region); };
-  if (std::ranges::none_of(marks_, implies)) marks_.push_back({region, failure});
+  bool is_implied = false;
+  marks_.conflicts(region, false,
+                   [&](const Mark& mark) { is_implied |= mark.failure == failure && covers(mark.where, region); });
+  if (!is_implied) marks_.add_unordered({region, failure}, true);
 }
 
 bool Buffer::has_mark_within(const Region& region) const {
-  return std::ranges::any_of(marks_, [&](const Mark& mark) { return covers(region, mark.region); });
+  bool has_one = false;
+  marks_.conflicts(region, false, [&](const Mark& mark) { has_one |= covers(region, mark.where); });
+  return has_one;
 }
 
-void Buffer::clear_marks_within(const Region& region) {
-  std::erase_if(marks_, [&](const Mark& mark) { return covers(region, mark.region); });
-}
+void Buffer::clear_marks_within(const Region& region) { marks_.erase_within(region); }
 
 void Buffer::claim(const Region& region, Mode mode, std::shared_ptr<Task> task, bool ordered) {
   drop_finished_claims();

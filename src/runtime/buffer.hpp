@@ -2,7 +2,6 @@
 
 #include <memory>
 #include <rill/detail/counted.hpp>
-#include <vector>
 
 #include "base/access_log.hpp"
 #include "runtime/failure.hpp"
@@ -94,7 +93,7 @@ class Buffer final : public Counted {
   bool has_mark_within(const Region& region) const;
   void clear_marks_within(const Region& region);
   void copy_marks_from(const Buffer& other) { marks_ = other.marks_; }
-  bool marked() const noexcept { return !marks_.empty(); }
+  bool marked() const noexcept { return marks_.size() > 0; }
 
   /// Calls `follow` with each unfinished task that an access must follow.
   template <class Follow>
@@ -110,8 +109,10 @@ class Buffer final : public Counted {
 
  private:
   struct Mark {
-    Region region;
+    Region where;
     FailurePtr failure;
+
+    const Region& region() const { return where; }
   };
 
   struct Claim {
@@ -131,7 +132,7 @@ class Buffer final : public Counted {
   bool host_is_current_ = true;
   bool borrowed_ = false;
   bool adopted_ = false;
-  std::vector<Mark> marks_;
+  AccessLog<Mark> marks_;
   AccessLog<Claim> claims_;
   std::size_t visits_until_sweep_ = 0;
 };

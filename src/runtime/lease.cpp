@@ -1,9 +1,9 @@
 #include "runtime/lease.hpp"
 
-#include <list>
 #include <mutex>
 #include <optional>
 
+#include "base/interval_index.hpp"
 #include "runtime/activity.hpp"
 #include "runtime/engine.hpp"
 #include "runtime/process.hpp"
@@ -29,15 +29,16 @@ class Lease final : public HostTask {
   /// Enters it among the leases, and makes `first_use` follow those that are ending. Throws if one is in the way.
   void begin(Task& first_use) {
     const std::lock_guard lock(all().mutex);
-    for (const auto& other : all().leases) {
-      if (other->ending_ || !conflict(footprint_, other->footprint_)) continue;
+    const List::Interval bytes{footprint_.begin, std::max(footprint_.begin, footprint_.end)};
+    all().leases.for_each_near(bytes, [&](const auto& other) {
+      if (other->ending_ || !conflict(footprint_, other->footprint_)) return;
       fail<Error>(origin(), "the elements overlap those of {}, and one of the two may write; slice that one instead",
                   describe(other->origin()));
-    }
-    for (const auto& other : all().leases) {
+    });
+    all().leases.for_each_near(bytes, [&](const auto& other) {
       if (conflict(footprint_, other->footprint_)) first_use.follow(*other);
-    }
-    place_ = all().leases.insert(all().leases.end(), self());
+    });
+    place_ = all().leases.add(bytes, self());
   }
 
   /// The caller may hold the window's mutex, so a worker posts the task.
@@ -65,7 +66,7 @@ class Lease final : public HostTask {
   }
 
  private:
-  using List = std::list<std::shared_ptr<Lease>>;
+  using List = IntervalIndex<std::shared_ptr<Lease>>;
 
   struct All {
     std::mutex mutex;  ///< Guards the list.
@@ -100,7 +101,7 @@ class Lease final : public HostTask {
   Engine& engine_;
   const Footprint footprint_;
   std::function<void()> give_back_;
-  List::iterator place_;
+  List::Place place_;
   std::atomic<bool> ending_{false};
   std::optional<Ticket> ticket_;
 };

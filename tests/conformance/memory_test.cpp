@@ -180,13 +180,13 @@ TEST_P(Eviction, LeavesBakedGraphsRight) {
   int expected = 0;
   for (int round = 0; round < 3; ++round) {
     const auto before = device().statistics().replayed_ops;
-    for (int pass = 0; pass < 10'000 && device().statistics().replayed_ops == before; ++pass) {
+    for (int pass = 0; pass < (bakes() ? 10'000 : 3) && device().statistics().replayed_ops == before; ++pass) {
       add_indices(Range{64}, b, a, 1);
       add_indices(Range{64}, a, b, 0);
       sync();
       ++expected;
     }
-    EXPECT_GT(device().statistics().replayed_ops, before);
+    EXPECT_EQ(device().statistics().replayed_ops > before, bakes());
     const auto evictions = device().memory().evictions;
     const std::array crowd{resident(0), resident(0), resident(0), resident(0)};
     EXPECT_GE(device().memory().evictions, evictions + 2);
