@@ -5,6 +5,7 @@
 #include "compile/builtins.hpp"
 #include "compile/define.hpp"
 #include "runtime/activity.hpp"
+#include "runtime/fibers.hpp"
 #include "runtime/future_state.hpp"
 #include "runtime/process.hpp"
 
@@ -13,22 +14,29 @@ namespace rill::detail::net {
 void copy_listed(const Listed& from, const Listed& to, const Origin& origin) {
   const ElementType type = Storage::of(to.array)->type;
   const bool scatters = static_cast<bool>(to.list.storage);
+  const bool gathers = static_cast<bool>(from.list.storage);
+  // The longest axis runs fastest if the last is thin, as in a face across it or a list of single values.
+  Shape range = from.shape();
+  const int inner = range[3] > 4 ? 3 : static_cast<int>(std::ranges::max_element(range) - range.begin());
+  std::swap(range[inner], range[3]);
   const auto define = [&] {
     const Parameter list = view_parameter(1, Mode::read);
+    std::array order{0, 1, 2, 3};
+    std::swap(order[inner], order[3]);
     return define_builtin(
         "halo",
         fmt::format("(Index<4> i, View<{0}, 4> to, View<const {0}, 4> from, View<const std::int64_t> to_list, "
-                    "View<const std::int64_t> from_list) {{ "
-                    "to(to_list.size() > 0 ? to_list[i[0]] : i[0], i[1], i[2], i[3]) = "
-                    "from(from_list.size() > 0 ? from_list[i[0]] : i[0], i[1], i[2], i[3]); }}",
-                    bits_name(type)),
+                    "View<const std::int64_t> from_list) {{ to({1}, i[{3}], i[{4}], i[{5}]) = from({2}, i[{3}], "
+                    "i[{4}], i[{5}]); }}",
+                    bits_name(type), fmt::format(fmt::runtime(scatters ? "to_list[i[{}]]" : "i[{}]"), order[0]),
+                    fmt::format(fmt::runtime(gathers ? "from_list[i[{}]]" : "i[{}]"), order[0]), order[1], order[2],
+                    order[3]),
         4,
         std::array{view_parameter(4, scatters ? Mode::update : Mode::overwrite), view_parameter(4, Mode::read), list,
                    list});
   };
   const std::array<Argument, 4> arguments{{{&to.array}, {&from.array}, {&to.list}, {&from.list}}};
-  const Shape range = from.shape();
-  IndexCall(function_for(define, type, scatters), {range, nullptr}, arguments.data(), origin).queue();
+  IndexCall(function_for(define, type, scatters, gathers, inner), {range, nullptr}, arguments.data(), origin).queue();
 }
 
 Halos::Halos(NetworkPtr network, Device device)
@@ -38,9 +46,12 @@ Halos::Arrivals Halos::start(Element element, std::span<const Part> sends, std::
                              const Origin& origin) {
   // Work that waits for a message does not hold its caller back, so this does.
   constexpr std::size_t most_in_flight = 8;
+  // On the CPU, polling takes its time from the kernels.
+  const bool polls = urgent.device().engine().backend().traits().own_memory || fiber_hooks() != nullptr;
   for (; in_flight_.size() >= most_in_flight; in_flight_.pop_front()) {
     flush_all();
-    for (const State& message : in_flight_.front()) wait_until([&] { return message->done(); });
+    for (const State& message : in_flight_.front())
+      polls ? wait_until([&] { return message->done(); }) : sleep_until_done(*message, Deadline::max());
   }
   const auto packed_like = [](const Listed& elements) {
     const Storage& storage = *Storage::of(elements.array);

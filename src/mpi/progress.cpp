@@ -35,7 +35,7 @@ class Progress {
   }
 
   [[noreturn]] void serve() {
-    prctl(PR_SET_TIMERSLACK, 1000);
+    sharpen_sleeps();
     for (Backoff backoff;;) {
       std::unique_lock lock(mutex_);
       const auto rest = backoff.rest();
@@ -84,6 +84,8 @@ bool Until::await_ready() noexcept try { return done_(); } catch (...) {
 }
 
 void Until::await_suspend(std::coroutine_handle<> job) { Progress::get().suspend(*this, job); }
+
+void sharpen_sleeps() { prctl(PR_SET_TIMERSLACK, 1000); }
 
 std::chrono::nanoseconds Backoff::rest() const {
   using namespace std::chrono_literals;

@@ -49,6 +49,9 @@ class Until {
   std::exception_ptr error_;
 };
 
+/// For a thread of Rill's own, whose sleeps would otherwise each last 50 us more.
+void sharpen_sleeps();
+
 /// Spends the time between two polls: little soon after something has happened, and then a small share of the wait.
 class Backoff {
  public:

@@ -2,16 +2,36 @@
 
 #include <fmt/format.h>
 
-#include <rill/error.hpp>
+#include <rill/mpi/communicator.hpp>
 
 #include "mpi/progress.hpp"
 
 namespace rill::detail::net {
 
+/// MPI may need to be called for a send to go on, so the progress thread sees each one out.
+Job Link::see_out() {
+  try {
+    co_await Until([this] {
+      const std::unique_lock lock(out_mutex_, std::try_to_lock);
+      if (!lock) return false;
+      while (!sent_.empty() && test(sent_.front().second)) sent_.pop_front();
+      return is_seen_out_ = !sent_.empty(), sent_.empty();
+    });
+  } catch (const mpi::MessageError& error) {
+    const std::lock_guard lock(in_mutex_);
+    fault_ = error.what();
+    is_seen_out_ = false;
+  }
+}
+
 void Link::send() {
-  Packet packet = std::exchange(out_, Packet());
-  check(MPI_Send(packet.data(), static_cast<int>(packet.size_bytes()), MPI_BYTE, server_, request_tag, ranks_),
+  auto& [packet, request] = sent_.emplace_back(std::exchange(out_, Packet()), MPI_REQUEST_NULL);
+  const int size_bytes = static_cast<int>(packet.size_bytes());
+  check(MPI_Isend(packet.data(), size_bytes, MPI_BYTE, server_, request_tag, ranks_, &request),
         "a remote device's message");
+  // Batches in flight are bounded, but the pieces of an upload are not.
+  if (packet.size_bytes() >= piece_bytes) check(MPI_Wait(&request, MPI_STATUS_IGNORE), "a remote device's message");
+  if (!is_seen_out_.exchange(true)) on_progress_thread([this] { see_out(); });
 }
 
 void Link::ship() {
@@ -103,6 +123,7 @@ void Link::close() {
     if (questions_ > 0) ask(Request::nothing);
   } catch (const DeviceError&) {  // NOLINT(bugprone-empty-catch): a lost device has nothing left to do.
   }
+  for (const Backoff backoff; is_seen_out_;) backoff.pause();
   const std::scoped_lock lock(out_mutex_, in_mutex_);
   is_closed_ = true;
   fault_ = "MPI has ended, and with it the devices of other ranks";

@@ -1,14 +1,16 @@
 #pragma once
 
 #include <atomic>
+#include <deque>
 #include <map>
 #include <mutex>
 
 #include "mpi/packet.hpp"
+#include "mpi/progress.hpp"
 
 namespace rill::detail::net {
 
-/// The client's end of one remote device. It has no thread: whoever waits reads the replies.
+/// The client's end of one remote device. Whoever waits reads the replies.
 class Link {
  public:
   Link(MPI_Comm ranks, int server, int device) : ranks_(ranks), server_(server), device_(device) {}
@@ -48,6 +50,7 @@ class Link {
 
  private:
   void send();
+  Job see_out();
   void read_replies();
   Packet answer_to(std::uint64_t number);
   void poll_until(const std::function<bool()>& done);
@@ -58,8 +61,10 @@ class Link {
   std::atomic<std::uint64_t> questions_{0};
   std::atomic<bool> is_closed_{false};
 
-  std::mutex out_mutex_;  ///< Guards `out_`, and keeps packets in order.
+  std::mutex out_mutex_;  ///< Guards what follows, and keeps packets in order.
   Packet out_;
+  std::deque<std::pair<Packet, MPI_Request>> sent_;
+  std::atomic<bool> is_seen_out_{false};
 
   std::mutex in_mutex_;  ///< Guards what follows, and keeps replies in order.
   std::array<std::uint64_t, max_lanes> reached_{};

@@ -282,6 +282,7 @@ std::function<void()> serve(MPI_Comm ranks, std::vector<Device> devices) {
   auto& outbox = *new Outbox(ranks);
   auto& guests = *new std::map<std::pair<int, int>, Guest>;
   auto* server = new std::jthread([ranks, devices = std::move(devices), &outbox, &guests](const std::stop_token& stop) {
+    sharpen_sleeps();
     for (Backoff backoff; !stop.stop_requested();) {
       auto received = Packet::receive(ranks, MPI_ANY_SOURCE, request_tag);
       bool moved = received.has_value();

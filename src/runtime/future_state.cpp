@@ -17,25 +17,6 @@
 namespace rill::detail {
 namespace {
 
-/// Only this future wakes the thread, so that a long wait costs the work of others nothing.
-bool sleep_until_done(FutureState& state, Deadline deadline) {
-  struct Sleeper {
-    std::mutex mutex;
-    std::condition_variable woken;
-    std::atomic<bool> gone{false};
-  };
-  const auto sleeper = std::make_shared<Sleeper>();
-  const auto wake = [sleeper] {
-    const std::lock_guard lock(sleeper->mutex);
-    sleeper->woken.notify_one();
-  };
-  state.on_complete(wake, [&gone = sleeper->gone] { return gone.load(); });
-  std::unique_lock lock(sleeper->mutex);
-  const bool ended = sleep_on(sleeper->woken, lock, deadline, [&] { return state.done(); });
-  sleeper->gone = true;
-  return ended;
-}
-
 /// Returns whether it ended in time.
 bool wait_quietly(FutureState& state, const Origin& origin, Deadline deadline = Deadline::max()) {
   if (state.done()) return true;
@@ -60,6 +41,24 @@ void throw_orphans_outside_host_functions() {
 [[gnu::tls_model("initial-exec")]] thread_local std::vector<std::function<void()>>* due_callbacks = nullptr;
 
 }  // namespace
+
+bool sleep_until_done(FutureState& state, Deadline deadline) {
+  struct Sleeper {
+    std::mutex mutex;
+    std::condition_variable woken;
+    std::atomic<bool> gone{false};
+  };
+  const auto sleeper = std::make_shared<Sleeper>();
+  const auto wake = [sleeper] {
+    const std::lock_guard lock(sleeper->mutex);
+    sleeper->woken.notify_one();
+  };
+  state.on_complete(wake, [&gone = sleeper->gone] { return gone.load(); });
+  std::unique_lock lock(sleeper->mutex);
+  const bool ended = sleep_on(sleeper->woken, lock, deadline, [&] { return state.done(); });
+  sleeper->gone = true;
+  return ended;
+}
 
 FutureState& checked_future(FutureState* state) {
   refuse_in_forked_child();

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <rill/detail/fiber_hooks.hpp>
 #include <rill/future.hpp>
 #include <vector>
 
@@ -56,6 +57,9 @@ class FutureState {
 
 /// Throws Error if it is null, or in a forked child.
 FutureState& checked_future(FutureState* state);
+
+/// Polls nothing. Only this future wakes the thread, so that a long wait costs the work of others nothing.
+bool sleep_until_done(FutureState& state, Deadline deadline);
 
 /// A future that has ended already.
 std::shared_ptr<FutureState> ended_future(FailurePtr failure = nullptr);
