@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cinttypes>
 #include <cstdio>
+#include <sstream>
 
 #include "output.hpp"
 #include "solver.hpp"
@@ -30,8 +31,9 @@ Settings parse(std::span<char* const> words) {
       int result = 0;
       const auto [end, error] = std::from_chars(value.data(), value.data() + value.size(), result);
       if (error == std::errc() && *end == '\0' && result >= least) return result;
-      throw std::invalid_argument(name + " takes a whole number from " + std::to_string(least) + ", not '" + value +
-                                  "'");
+      std::ostringstream message;
+      message << name << " takes a whole number from " << least << ", not '" << value << "'";
+      throw std::invalid_argument(message.str());
     };
     if (name == "--size") {
       settings.size = number(4);

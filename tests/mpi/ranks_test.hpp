@@ -7,7 +7,7 @@
 namespace rill::test {
 
 class RanksTest : public ::testing::Test {
- protected:
+ public:
   void TearDown() override { EXPECT_EQ(take_unread_failures(), ""); }
 
   const mpi::Communicator world;

@@ -3,11 +3,9 @@
 namespace rill::test {
 namespace {
 
-RILL_MAP(not_for_devices, (int& x), { x = std::atoi("1"); });
-
 /// Each rank uses the next one's device while it serves the one before.
 class RemoteDevices : public RanksTest {
- protected:
+ public:
   void SetUp() override {
     if (size == 1) GTEST_SKIP() << "it takes two";
     const auto found = std::ranges::find(all, "rank" + std::to_string(next) + "/" + device.name(), &Device::name);
@@ -62,8 +60,8 @@ TEST_F(RemoteDevices, ReplayLoopsAndTileWhatDoesNotFit) {
 
 TEST_F(RemoteDevices, BringTheirFailuresToTheCallersFuture) {
   auto a = zeros<int>({2}, far);
-  not_for_devices(a);
-  EXPECT_THROW_NAMING(a.fetch().get(), CompileError, "on rank " + std::to_string(next), "atoi");
+  refused(a);
+  EXPECT_THROW_NAMING(a.fetch().get(), CompileError, "on rank " + std::to_string(next), "host_only");
   if (device.kind() != "cpu") return;
   auto b = zeros<int>({2}, far);
   Program::from_source("void stray(int*) { throw 1; }", {}, far).kernel<int*>("stray")({}, b);

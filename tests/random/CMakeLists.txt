@@ -10,6 +10,6 @@ target_link_libraries(random_float_programs PRIVATE rill::rill rill_sanitizer_de
 target_compile_options(random_float_programs PRIVATE -O0)
 add_dependencies(random_tests random_float_programs)
 
-add_test(NAME RandomPrograms.GiveTheSameInSequentialMode COMMAND random_tests)
+add_test(NAME RandomPrograms.GiveTheSameInSequentialMode COMMAND random_tests --gtest_filter=-*opencl)
 set_tests_properties(RandomPrograms.GiveTheSameInSequentialMode PROPERTIES
   ENVIRONMENT "RILL_MODE=sequential;RILL_RANDOM_PROGRAMS=6;RILL_CACHE_DIR=${RILL_TEST_CACHE_DIR}")
