@@ -126,9 +126,11 @@ Nvrtc::Built Nvrtc::build(const NativeSource& source, const std::vector<std::str
   Compilation job{source.with_signatures(names, "__device__"), common_options(architecture), names};
   // NVRTC refuses a second value of these.
   for (const std::string& option : source.options) {
-    if (option.starts_with("-std") || option.starts_with("--std")) job.options[0] = "-w";
-    if (option.starts_with("-arch") || option.starts_with("--gpu-architecture")) job.options[1] = "-w";
+    if (option.starts_with("-std") || option.starts_with("--std")) job.options[0].clear();
+    if (option.starts_with("-arch") || option.starts_with("--gpu-architecture")) job.options[1].clear();
+    if (option == "-w" || option == "--disable-warnings") job.options[3].clear();
   }
+  std::erase(job.options, "");
   job.options.push_back("-I" + source.folder);
   job.options.insert(job.options.end(), source.options.begin(), source.options.end());
   const std::filesystem::path toolkit = functions_->include_folder();
