@@ -40,7 +40,13 @@ class Reader {
 
   Trace finish() {
     if (!is_rills_) throw std::invalid_argument("it does not start as one");
+    std::map<std::tuple<std::string, std::int64_t, std::size_t>, double> known;
     for (auto& [number, plan] : trace_.plans) {
+      for (std::size_t at = 0; at < plan.launches.size(); ++at) {
+        Trace::Launch& launch = plan.launches[at];
+        double& shortest = known[{plan.device, plan.source, at}];
+        launch.shortest = shortest = launch.runs > 0 ? launch.shortest : shortest;
+      }
       const auto weight = [](const Trace::Launch& launch) { return launch.shortest + 1e-9; };
       double all = 0;
       for (const Trace::Launch& launch : plan.launches) all += weight(launch);
@@ -57,6 +63,7 @@ class Reader {
 
   void add_plan(const json& event, const json& details) {
     Trace::Plan& plan = trace_.plans[details.at("plan")];
+    plan.source = details.at("source");
     plan.device = groups_.at(event.at("pid"));
     for (const json& launch : details.at("launches"))
       plan.launches.push_back(

@@ -83,9 +83,11 @@ class Report {
 
   std::string write() {
     line("The trace covers {}.", time_text(total({whole_})));
+    if (const Intervals tiles = merged(on_host("tiles")); !tiles.empty())
+      line("Maps in tiles took {}, which the devices' figures leave out.", time_text(total(tiles)));
     for (const auto& [name, device] : trace_.devices) {
       write_work(name, device);
-      write_overlap(device);
+      write_overlap(name, device);
       write_idleness(name, merged(device.kernels, device.copies));
     }
     write_cuts();
@@ -138,7 +140,7 @@ class Report {
       advise(rows[0].second.seconds, call_text(rows[0].first) + " takes the most; tune it first.");
   }
 
-  void write_overlap(const Trace::Device& device) {
+  void write_overlap(const std::string& name, const Trace::Device& device) {
     const Intervals kernels = merged(device.kernels);
     const auto write = [&](const char* what, const Intervals& all, const char* remedy) {
       if (all.empty()) return;
@@ -147,7 +149,7 @@ class Report {
       line("  Kernels ran during {} of the {} of {}.", share_text(hidden, total(all)), time_text(total(all)), what);
       advise(total(all) - hidden, fmt::format("no kernel ran during {}; {}.", what, remedy));
     };
-    write("copies", merged(device.copies, on_host("transfer")),
+    write("copies", merged(device.copies, name == "cpu" ? Intervals() : on_host("transfer")),
           "keep the data on the device, or queue other work first");
     write("host functions", merged(on_host("host")), "let them take const views, so that they work on snapshots");
     write("messages", merged(on_host("message")), "queue work that does not need them before work that does");

@@ -29,6 +29,7 @@ struct Trace {
 
   struct Plan {
     std::string device;
+    std::int64_t source = 0;  ///< Those of a device that share it are one Plan, at several places in the program.
     std::vector<Launch> launches;
     double replay_seconds = 0;
     std::int64_t replays = 0;

@@ -36,6 +36,9 @@ Engine& common_engine(std::initializer_list<const Handle*> arrays, const Origin&
 void check_axis(const Shape& shape, int axis, const Origin& origin);
 Shape without_axis(const Shape& shape, int axis);
 
+/// Queues a copy within a device, between arrays that are not empty. The elements may be unwritten.
+void carry(const Handle& from, const Handle& to, const Origin& origin);
+
 /// The same elements with a shape of the same size, if the strides allow it.
 std::optional<Handle> reshaped(const Handle& array, const Shape& shape);
 /// The same, of a copy if they do not.

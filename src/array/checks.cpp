@@ -6,6 +6,7 @@
 #include <rill/host.hpp>
 
 #include "array/index_call.hpp"
+#include "array/raw_view.hpp"
 #include "base/bytes.hpp"
 #include "compile/builtins.hpp"
 #include "compile/define.hpp"
@@ -37,6 +38,7 @@ std::shared_ptr<Shadow> shadow_of(const Handle& array, const Origin& origin) {
   const auto made =
       std::make_shared<Shadow>(new_array(storage.engine, element_of(int64_type), {storage.size}), storage.writes);
   lock.unlock();
+  const ScopeGuard off_the_stream{Scope{}};
   fill(made->states, &state, origin.site);
   lock.lock();
   if (!storage.shadow) storage.shadow = made;
@@ -89,7 +91,8 @@ ViewChecks::ViewChecks(const Function& function, std::vector<CheckedView> views,
     if (array.storage) row_bytes = std::max<std::size_t>(row_bytes, any->type.size_bytes);
   }
   row_bytes = (divide_up(row_bytes, ViewCheck::stand_in_offset) + 1) * ViewCheck::stand_in_offset;
-  std::vector<std::byte> rows(views.size() * row_bytes + (any == nullptr ? max_argument_bytes : 0));
+  // A kernel may divide by a stand-in.
+  std::vector rows(views.size() * row_bytes + (any == nullptr ? max_argument_bytes : 0), std::byte{1});
   for (const auto& [array, mode, parameter, offset] : views) {
     const bool is_whole_write = mode == Mode::overwrite && array.whole && array.part.partition == 0;
     ViewCheck check{
@@ -99,7 +102,8 @@ ViewChecks::ViewChecks(const Function& function, std::vector<CheckedView> views,
       check.margins[array.shape.rank() - 1 - back] = array.margins[back];
     store(&rows[seen_.size() * row_bytes], check);
     seen_.push_back({function.name == whole_array_check ? "an array" : describe_argument(function, parameter),
-                     array.shape, array.shape.size() > 0 && !is_whole_write ? shadow_of(array, origin) : nullptr});
+                     array.shape, array.shape.size() > 0 && !is_whole_write ? shadow_of(array, origin) : nullptr,
+                     mode != Mode::read});
   }
   const Device device(any != nullptr ? any->engine : CommonDevice(origin).engine());
   const Handle all = make_array({1, 1}, {rows.size()}, rows.data(), rows.size(), device, origin.site);
@@ -112,16 +116,20 @@ ViewChecks::ViewChecks(const Function& function, std::vector<CheckedView> views,
     Shadow* shadow = seen_[at].shadow.get();
     if (shadow == nullptr) continue;
     store(arguments + offset + sizeof(void*), array.offset * sizeof(std::uint64_t));
-    touches.push_back({Storage::of(shadow->states), {}, offset + std::uint32_t{sizeof(void*)}, Mode::update});
+    const Region region = std::ranges::find(touches, offset + RawView::address_offset, &Touch::offset)->region;
+    touches.push_back({Storage::of(shadow->states), region, offset + std::uint32_t{sizeof(void*)},
+                       mode == Mode::read && array.part.partition == 0 ? Mode::read : Mode::update});
     if (mode != Mode::read) expect_a_write(array, *shadow);
   }
 }
 
 void ViewChecks::report() const {
-  const auto read = [seen = seen_, origin = origin_](View<const std::byte, 2> rows) {
+  const auto has_fault = std::make_shared<std::atomic<bool>>(false);
+  const auto read = [seen = seen_, origin = origin_, has_fault](View<const std::byte, 2> rows) {
     for (std::size_t at = 0; at < seen.size(); ++at) {
       const auto check = load<ViewCheck>(&rows(at, 0));
-      const auto& [name, shape, shadow] = seen[at];
+      const auto& [name, shape, shadow, writes] = seen[at];
+      if (check.fault != 0) *has_fault = true;
       if (check.has_escaped != 0 && shadow) shadow->is_void = true;
       const std::string element =
           fmt::format("the index [{}] of {}", fmt::join(std::span(check.index, shape.rank()), ", "), name);
@@ -136,7 +144,12 @@ void ViewChecks::report() const {
     }
   };
   const Future<> outcome = post_host(concurrent(read), origin_.site, Slice<const std::byte>(checks_));
-  if (current_scope().recording == nullptr && outcome.ready()) outcome.get();
+  if (current_scope().recording != nullptr) return;
+  if (outcome.ready()) return *has_fault ? outcome.get() : void();
+  // A kernel that is held back may yet call data().
+  for (const Seen& one : seen_) {
+    if (one.shadow && one.writes) one.shadow->is_void = true;
+  }
 }
 
 }  // namespace rill::detail

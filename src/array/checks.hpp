@@ -44,6 +44,7 @@ class ViewChecks {
     std::string name;
     Shape shape;
     std::shared_ptr<Shadow> shadow;
+    bool writes;
   };
 
   Origin origin_;

@@ -25,22 +25,26 @@ void record_copy(Recorder& recorder, const Handle& from, const Handle& to) {
   record_map(recorder, copy_function(target.type), to.shape, arguments.data());
 }
 
+void carry(const Handle& from, const Handle& to, const Origin& origin) {
+  Recorder recorder(Storage::of(to)->engine, origin);
+  recorder.check_loans(*Storage::of(from), Mode::read);
+  recorder.check(*Storage::of(to), Mode::overwrite);
+  record_copy(recorder, from, to);
+  recorder.commit();
+}
+
 void copy(const Handle& from, const Handle& to, CallSite site) {
   const Origin origin{"copy", site};
   check_broadcast(from.shape, to.shape, origin);
   if (to.shape.size() == 0) return;
   Storage& target = *Storage::of(to);
+  check_use(from, Mode::read, origin);
   if (&Storage::of(from)->engine != &target.engine) {
     if (from.shape == to.shape) return copy_through_host(from, to, origin);
     return copy(clone(from, Device(target.engine), site), to, site);
   }
-  check_use(from, Mode::read, origin);
   check_use(to, Mode::overwrite, origin);
-  Recorder recorder(target.engine, origin);
-  recorder.check(*Storage::of(from), Mode::read);
-  recorder.check(target, Mode::overwrite);
-  record_copy(recorder, from, to);
-  recorder.commit();
+  carry(from, to, origin);
 }
 
 Handle clone(const Handle& from, Device device, CallSite site) {

@@ -70,9 +70,8 @@ void for_each_tile(const TileOptions& options, std::span<const TiledArray> array
       const Handle& home = homes.emplace_back(
           slice(array, 0, first - (input ? tile.before : 0), end + (input ? tile.after : 0), 1, origin.site));
       const bool in_place = !engine.backend().traits().own_memory || home.shape.size() == 0;
-      pieces.push_back(in_place                  ? home
-                       : mode == Mode::overwrite ? new_array(engine, Storage::of(home)->type, home.shape)
-                                                 : clone(home, origin.site));
+      pieces.push_back(in_place ? home : new_array(engine, Storage::of(home)->type, home.shape));
+      if (!in_place && mode != Mode::overwrite) carry(home, pieces.back(), origin);
     }
     // Each stage is a batch, and so a task, of its own.
     engine.flush();

@@ -3,6 +3,7 @@
 #include <rill/detail/elements.hpp>
 
 #include "array/arrays.hpp"
+#include "array/checks.hpp"
 #include "array/function_task.hpp"
 #include "array/transfer.hpp"
 #include "runtime/future_task.hpp"
@@ -63,6 +64,7 @@ void copy_through_host(const Handle& from, const Handle& to, const Origin& origi
 std::shared_ptr<FutureState> download(const Handle& array, void* to, std::size_t count, CallSite site) {
   const Origin origin{"download", site};
   check_count(array, count, origin);
+  check_use(array, Mode::read, origin);
   return queue_copy(array, Mode::read, origin, [array, to, origin] {
     HostAccess access(origin, false);
     access.add(packed_for_reading(array, origin.site), Mode::read, true);
@@ -114,7 +116,7 @@ std::shared_ptr<FutureState> when_written(const Handle& array, CallSite site) {
   if (array.shape.size() == 0) return ended_future();
   const Storage& storage = *Storage::of(array);
   Recorder recorder(storage.engine, origin, {});
-  recorder.check(storage, Mode::read);
+  recorder.check_loans(storage, Mode::read);
   const auto task = std::make_shared<ReadyTask>(origin);
   auto future = task->take_ticket(1);
   task->await(storage.host ? *storage.host : *storage.device, region_of(array, array.shape, storage.size, array.part));

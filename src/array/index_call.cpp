@@ -76,7 +76,8 @@ void IndexCall::queue(const Reduction* reduction) {
 
 void IndexCall::append(const Reduction* reduction) {
   Recorder recorder(device_.engine(), origin_);
-  for (const Touch& touch : touches_) recorder.check(*touch.storage, touch.mode);
+  for (const Touch& touch : touches_)
+    count_ == 0 ? recorder.check_loans(*touch.storage, touch.mode) : recorder.check(*touch.storage, touch.mode);
   if (count_ == 0) return;
   if (reduction != nullptr) touches_.push_back(reduction->touch(function_));
   recorder.kernel(function_, {OpKind::index, count_ >= heavy_count, unit_strides_, needs_wide_indices(count_)},

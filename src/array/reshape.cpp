@@ -93,7 +93,7 @@ Handle resize(const Handle& array, ElementType type, const Shape& shape, std::in
     const auto most = static_cast<std::int64_t>(engine.pool(Space::device).limit_bytes() / type.size_bytes);
     const std::int64_t roomy = wanted > 0 ? needed : std::min(capacity(array) + capacity(array) / 2, most);
     all = checked_array(engine, type, {std::max(needed, roomy)}, origin);
-    if (kept > 0) copy(prefix(array, 0, {kept}), prefix(all, 0, {kept}), site);
+    if (kept > 0) carry(prefix(array, 0, {kept}), prefix(all, 0, {kept}), origin);
   }
   if (size > kept) fill(prefix(all, kept, {size - kept}), std::vector<std::byte>(type.size_bytes).data(), site);
   return prefix(std::move(all), 0, shape);

@@ -88,7 +88,7 @@ class Mover final : public Task {
     std::exception_ptr error;
     try {
       engine_.lanes().synchronize(uses_);
-      const TracedSpan span(Activity::transfer, ops_.batch.origins.back());
+      const TracedSpan span(tiles_ ? Activity::tiles : Activity::transfer, ops_.batch.origins.back());
       for (const Fetch& fetch : fetches_) fetch.transfer->run(fetch.block->address);
       if (tiles_) tiles_->run();
     } catch (...) {

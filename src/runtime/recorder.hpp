@@ -47,10 +47,15 @@ class Recorder {
   /// For the Ops that follow.
   void set_origin(const Origin& origin) noexcept { origin_ = origin; }
 
-  /// Throws if a loan stands in the way. Every write passes through here, so it drops the storage's index check.
-  void check(const Storage& storage, Mode mode) const {
+  /// Throws if a loan stands in the way.
+  void check_loans(const Storage& storage, Mode mode) const {
     if (storage.returned) refuse_returned();
     if (storage.host_writer || (storage.host_readers > 0 && mode != Mode::read)) refuse_lent();
+  }
+
+  /// The same for a real use. Every write passes through here, so it drops the storage's index check.
+  void check(const Storage& storage, Mode mode) const {
+    check_loans(storage, mode);
     if (mode != Mode::read) return storage.note_write();
     if (storage.is_unwritten() && !storage.shadow && !recording()) refuse_unwritten();
   }

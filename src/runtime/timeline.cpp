@@ -77,8 +77,8 @@ std::shared_ptr<const Timeline::Labels> Timeline::describe_plan(const Work& work
     labels.emplace_back(category, std::move(label));
   }
   file_.add_instant(notes_, "plan",
-                    {fmt::format("\"Plan {}\"", number),
-                     fmt::format(R"("plan":{},"launches":[{}])", number, fmt::join(launches, ","))});
+                    {fmt::format("\"Plan {}\"", number), fmt::format(R"("plan":{},"source":{},"launches":[{}])", number,
+                                                                     cached.number, fmt::join(launches, ","))});
   labels.emplace_back("replay", Label{fmt::format("\"Plan {}: {} launches\"", number, launches.size()),
                                       fmt::format(R"("plan":{})", number)});
   return std::make_shared<const Labels>(std::move(labels));

@@ -14,8 +14,8 @@ namespace {
 std::atomic<const Profiler*> profiler_in_use{nullptr};
 thread_local Origin wait_of_this_thread{};
 
-constexpr std::array categories{"wait", "host", "message", "compile", "transfer"};
-constexpr std::array titles{"waits", "host functions", "messages", "compiles", "transfers and tiles"};
+constexpr std::array categories{"wait", "host", "message", "compile", "transfer", "tiles"};
+constexpr std::array titles{"waits", "host functions", "messages", "compiles", "transfers", "tiles"};
 
 /// Spans on one track must not overlap, so each takes the first of its kind that is free.
 class Tracks {

@@ -24,7 +24,7 @@ extern std::atomic<bool> anyone_watches;
 /// Null if there is none.
 const Profiler* attached_profiler() noexcept;
 
-enum class Activity : std::uint8_t { wait, host_function, message, compile, transfer };
+enum class Activity : std::uint8_t { wait, host_function, message, compile, transfer, tiles };
 
 /// What the host does for as long as this exists. If nobody watches, it costs a load.
 class TracedSpan {

@@ -54,6 +54,30 @@ TEST_P(CheckMode, NamesTheKernelTheIndexAndThePlaceOfEachFault) {
   EXPECT_THROW_NAMING(graph.launch().get(), CheckError, "index [4]");
 }
 
+TEST_P(CheckMode, LetsRightProgramsRun) {
+  if (!runs_with({"RILL_MODE=check"})) return;
+  auto x = empty<int>({8}, device());
+  x.ready().get();
+  const auto values = counting({4}, device());
+  const Promise<> gate;
+  x.slice(4, 8) = 1;
+  after(gate.future(), x.slice(0, 4));
+  add_indices(Range{4}, x.slice(0, 4), values, 0);
+  add_at(Range{4}, x.slice(4, 8), values, 1);
+  EXPECT_TRUE(holds_only(x.slice(4, 8), 2));
+  gate.set_value();
+
+  auto grown = empty<int>({2}, device()), out = empty<int>({4}, device());
+  grown.slice(0, 1) = 5;
+  grown.resize({9});
+  EXPECT_TRUE(holds(grown.slice(0, 1), {5}));
+  for_each_tile(
+      {.rows = 2},
+      [](const Tile& tile, Slice<int> to, Slice<const int> from) { add_indices(Range{tile.rows}, to, from, 0); }, out,
+      values);
+  EXPECT_TRUE(holds(out, count_up(4)));
+}
+
 TEST_P(CheckMode, LeavesAFaultBehindAnOutsideEventToTheNextWait) {
   if (!runs_with({"RILL_MODE=check"})) return;
   auto all = counting({2}, device());
