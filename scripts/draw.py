@@ -16,19 +16,20 @@ from matplotlib.axes import Axes
 def draw_timeline(axes: Axes, trace: Path, start: float, length: float) -> None:
     events = json.loads(trace.read_text(encoding="utf-8"))
     names = {(event["pid"], event.get("tid")): event["args"].get("name") for event in events if event["ph"] == "M"}
-    rows: dict[tuple[int, int], list[dict]] = {}
+    rows: dict[str, list[dict]] = {}
     for event in events:
         if event["ph"] == "X" and start - event["dur"] / 1e3 < event["ts"] / 1e3 < start + length:
-            rows.setdefault((event["pid"], event["tid"]), []).append(event)
+            group, title = names[event["pid"], 0], names[event["pid"], event["tid"]]
+            rows.setdefault(f"{group}: {title.rstrip(' 0123456789') if group == 'host' else title}", []).append(event)
     colours: dict[str, str] = {}
     for place, track in enumerate(sorted(rows)):
         for event in rows[track]:
-            label = f"{event['name']} ({event['args']['site']})" if event["args"].get("site") else event["name"]
+            label = f"{event['cat']}: {event['name']}"
             is_new = label not in colours
             colour = colours.setdefault(label, f"C{len(colours)}")
             axes.barh(place, event["dur"] / 1e3, 0.7, event["ts"] / 1e3 - start, color=colour, edgecolor="white",
                       linewidth=0.3, label=label if is_new else None)
-    axes.set_yticks(range(len(rows)), [f"{names[group, 0]}: {names[group, track]}" for group, track in sorted(rows)])
+    axes.set_yticks(range(len(rows)), sorted(rows))
     axes.set(xlim=(0, length), xlabel="ms")
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     axes.figure.set_size_inches(8, 0.9 + 0.3 * len(rows))

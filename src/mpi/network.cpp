@@ -134,7 +134,6 @@ Job Network::send(Envelope envelope, Payload payload) {
 
 Job Network::receive(Envelope envelope, Payload payload, bool takes_fewer) {
   const auto self = shared_from_this();
-  const TracedSpan span(Activity::message, payload.origin);
   const auto since = std::chrono::steady_clock::now();
   const auto first = std::make_unique_for_overwrite<FirstPart>();
   const Header& header = first->header;
@@ -154,6 +153,8 @@ Job Network::receive(Envelope envelope, Payload payload, bool takes_fewer) {
       fail<mpi::MessageError>(payload.origin, "rank {} has ended without sending this to rank {}", envelope.peer,
                               rank_);
     });
+    // A receive may be posted long before there is anything to take.
+    const TracedSpan span(Activity::message, payload.origin);
     if (header.count < 0) {
       fail<mpi::MessageError>(payload.origin, "rank {} could not send to rank {}, in {}: {}", envelope.peer, rank_,
                               header.place.data(),
