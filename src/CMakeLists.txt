@@ -8,9 +8,10 @@ target_include_directories(rill PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/
 target_link_libraries(rill PRIVATE
   Boost::headers Boost::wave fmt::fmt nlohmann_json::nlohmann_json TBB::tbb Threads::Threads xxHash::xxhash ${CMAKE_DL_LIBS})
 
-# GCC misreads how Wave's strings share their empty value.
+# GCC misreads how Wave's strings share their empty value, and Wave's macros mix two enums.
 set_source_files_properties(okl/wave.cpp PROPERTIES
-  SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "-Wno-free-nonheap-object;-Wno-maybe-uninitialized")
+  SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS
+  "-Wno-free-nonheap-object;$<IF:$<CXX_COMPILER_ID:GNU>,-Wno-maybe-uninitialized,-Wno-deprecated-enum-enum-conversion>")
 
 # Calls inside the library are direct and can be inlined. Its threads outlive a dlclose, so it is never unloaded.
 target_compile_options(rill PRIVATE -fno-semantic-interposition)
