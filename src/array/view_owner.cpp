@@ -4,16 +4,16 @@
 namespace rill::detail {
 namespace {
 
-thread_local ViewListener* listener = nullptr;
+thread_local ViewListener* current_listener = nullptr;
 
 }  // namespace
 
-ViewListener::ViewListener() noexcept : outer_(std::exchange(listener, this)) {}
+ViewListener::ViewListener() noexcept : outer_(std::exchange(current_listener, this)) {}
 
-ViewListener::~ViewListener() { listener = outer_; }
+ViewListener::~ViewListener() { current_listener = outer_; }
 
 void ViewListener::announce(const FoundView& view) {
-  if (listener != nullptr) listener->found_.push_back(view);
+  if (current_listener != nullptr) current_listener->found_.push_back(view);
 }
 
 void attach_view(void* address, int rank, const Handle& array, CallSite site) {

@@ -13,7 +13,7 @@
 namespace rill::detail {
 namespace {
 
-std::atomic<int> busy{0};
+std::atomic<int> busy_count{0};
 std::atomic<int> sleepers{0};
 std::atomic<std::uint64_t> tickets_given{0};
 std::atomic<std::int64_t> backlog{0};
@@ -46,13 +46,13 @@ bool spin(Done done, Limit limit) {
 
 }  // namespace
 
-Busy::Busy() noexcept { ++busy; }
+Busy::Busy() noexcept { ++busy_count; }
 
 Busy::~Busy() {
-  if (--busy == 0) wake_waiters();
+  if (--busy_count == 0) wake_waiters();
 }
 
-bool Busy::any() noexcept { return busy > 0; }
+bool Busy::any() noexcept { return busy_count > 0; }
 
 std::uint64_t ticket_clock() noexcept { return tickets_given; }
 
