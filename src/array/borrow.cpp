@@ -31,6 +31,8 @@ FailurePtr give_memory_back(const Handle& array, const Origin& origin) {
   task->unblock();
   recorder.commit();
   task->wait_for_turn(true);
+  // A lost device gives the task its turn at once, while tiles or a host function may still use the memory.
+  if (engine.lanes().fault()) settle();
   FailurePtr failure = task->failure();
   engine.with_issue_lock([&] {
     if (!failure) failure = storage.device->failure_in({});
