@@ -48,8 +48,9 @@ using Status = std::tuple<Handle, cudaError_t>;
 template <class Handle>
 Future<std::vector<Status<Handle>>> when_done(std::vector<Handle> handles) {
   static_assert(std::is_same_v<Handle, cudaStream_t> || std::is_same_v<Handle, cudaEvent_t>);
-  // The default streams are those of the current device, which this makes known to the driver.
-  if (int device = 0; cudaGetDevice(&device) == cudaSuccess) cudaSetDevice(device);
+  // The default streams are those of the thread's context. If it has none yet, this gives it that of its device.
+  std::size_t unused = 0;
+  cudaDeviceGetLimit(&unused, cudaLimitStackSize);
   std::vector<void*> erased(handles.begin(), handles.end());
   auto make = [handles = std::move(handles)](const std::vector<int>& codes) -> std::shared_ptr<void> {
     auto statuses = std::make_shared<std::vector<Status<Handle>>>();

@@ -13,8 +13,8 @@ namespace rill {
 template <class T = void>
 class Future;
 
-/// Says where a continuation runs: it is handed a job, and must run it once. Rill calls it from any thread, so it
-/// should only queue the job. An empty one stands for Rill's own threads.
+/// Says where a continuation runs: it is handed a job, and must run it once. Rill calls it on one of its threads for
+/// continuations. An empty one stands for Rill's own threads.
 using Scheduler = std::function<void(std::function<void()>)>;
 
 namespace detail {
@@ -65,14 +65,18 @@ void schedule(const std::shared_ptr<FutureState>& state, Scheduler scheduler, st
 /// The future of `next`, which runs once the state is complete: after a failure too, if `always`.
 std::shared_ptr<FutureState> then(const std::shared_ptr<FutureState>& state, Scheduler scheduler, bool always,
                                   std::function<Outcome()> next, CallSite site);
-void* value_of(const FutureState& state) noexcept;
+void* value_of(const FutureState& state);
+/// Later uses of the state throw.
+void give_away(FutureState& state);
 
-/// The value of a future that has ended well. The last copy gives it away.
+/// The value of a future that has ended well. The last copy gives it away, as any does if it cannot be copied.
 template <class T>
 T take_value(std::shared_ptr<FutureState> state) {
   T& value = *static_cast<T*>(value_of(*state));
   if constexpr (std::is_copy_constructible_v<T>) {
     if (is_shared(state)) return value;
+  } else {
+    give_away(*state);
   }
   return std::move(value);
 }
@@ -177,6 +181,8 @@ class detail::Awaiter {
   bool await_ready() const { return is_done(future_.state().get()) && !scheduler_; }
   template <class Coroutine>
   void await_suspend(Coroutine coroutine) {
+    if constexpr (requires { coroutine.promise().rill_awaits(future_.state()); })
+      coroutine.promise().rill_awaits(future_.state());
     // The coroutine may go on, and destroy this, before the call returns.
     schedule(std::shared_ptr(future_.state()), std::move(scheduler_), [coroutine]() mutable { coroutine.resume(); });
   }

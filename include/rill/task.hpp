@@ -10,6 +10,7 @@ namespace rill {
 namespace detail {
 
 std::shared_ptr<FutureState> coroutine_future(const PromiseState& promise);
+void note_awaited(const PromiseState& promise, const std::shared_ptr<FutureState>& awaited);
 /// Fails a coroutine's future. If nobody reads that, it is reported as a continuation's failure is.
 void fail_coroutine(PromiseState* promise, const std::exception_ptr& error);
 
@@ -31,6 +32,7 @@ class CoroutineEnd {
     return Finish{{}, this};
   }
   void unhandled_exception() noexcept { error_ = std::current_exception(); }
+  void rill_awaits(const std::shared_ptr<FutureState>& awaited) const { note_awaited(*promise_, awaited); }
 
  protected:
   std::shared_ptr<void> share(std::coroutine_handle<> coroutine) {

@@ -14,14 +14,25 @@
 namespace rill::detail {
 namespace {
 
+/// A lost device gives a loan its turn at once, while tiles or a host function may still use the memory. No more start.
+void wait_for_last_users(Buffer& buffer) {
+  const std::shared_ptr<Task> mover = buffer.engine.with_issue_lock([&] { return buffer.mover; });
+  wait_until([&] { return buffer.host_users == 0 && (!mover || mover->finished()); });
+}
+
+bool has_ended(const Handle& array) {
+  if (array.shape.size() == 0) return true;
+  const std::lock_guard lock(Storage::of(array)->engine.window().mutex());
+  return Storage::of(array)->returned;
+}
+
 /// Returns the failure that marks the elements.
 FailurePtr give_memory_back(const Handle& array, const Origin& origin) {
-  if (array.shape.size() == 0) return nullptr;
+  if (has_ended(array)) return nullptr;
   Storage& storage = *Storage::of(array);
   Engine& engine = storage.engine;
   const TracedSpan span(Activity::wait, origin);
   Recorder recorder(engine, origin, {});
-  if (storage.returned) return nullptr;
   recorder.check(storage, Mode::update);
   storage.returned = true;
   const auto task = std::make_shared<LoanTask>(origin);
@@ -31,16 +42,30 @@ FailurePtr give_memory_back(const Handle& array, const Origin& origin) {
   task->unblock();
   recorder.commit();
   task->wait_for_turn(true);
-  // A lost device gives the task its turn at once, while tiles or a host function may still use the memory.
-  if (engine.lanes().fault()) settle();
+  if (!task->claim(0).acquired) wait_for_last_users(*storage.device);
   FailurePtr failure = task->failure();
   engine.with_issue_lock([&] {
     if (!failure) failure = storage.device->failure_in({});
     if (storage.borrowed) storage.device->set_home(nullptr);
   });
-  task->release(nullptr);
+  task->end();
   cancel_lease(std::move(storage.lease));
   return failure;
+}
+
+/// The program's memory may go with the Borrowed, though a loan is still open, and so no Op can take a turn on it.
+void give_memory_back_out_of_turn(Storage& storage) {
+  {
+    const std::lock_guard lock(storage.engine.window().mutex());
+    if (std::exchange(storage.returned, true)) return;
+  }
+  settle();
+  storage.engine.with_issue_lock([&] {
+    if (!storage.borrowed) return;
+    if (!storage.engine.lanes().fault()) storage.device->to_host(false);
+    storage.device->set_home(nullptr);
+  });
+  cancel_lease(std::move(storage.lease));
 }
 
 }  // namespace
@@ -82,6 +107,11 @@ void end_borrow_quietly(const Handle& array, CallSite site) noexcept {
     failure = give_memory_back(array, origin);
   } catch (...) {
     failure = report_failure(std::current_exception(), origin);
+    try {
+      if (HostFunctionScope::ticket() == 0) give_memory_back_out_of_turn(*Storage::of(array));
+    } catch (...) {
+      report_failure(std::current_exception(), origin);
+    }
   }
   if (failure && !failure->read()) report_unmarked(failure, {}, 0);
 }

@@ -49,8 +49,7 @@ class DeviceLoan {
     const HostTask::Claim claim = task->claim(0);
     pinned_ = claim.pinned;
     if (pinned_) ++storage_->device->pins;
-    task->release(nullptr);
-    start_ready_tasks();
+    task->end();
     task->check();
     if (ordered) engine.with_lanes(origin_, [&](Lanes& lanes) { lanes.hold_stream(consumer_, claim.uses); });
     consumer_waits_ = ordered;

@@ -65,6 +65,21 @@ bool HostAccess::must_share(const Entry& entry) const {
   });
 }
 
+/// That claims all of the array, so a task that may wait for another gets a copy of a small slice instead.
+bool HostAccess::uses_host_copy(const Entry& entry) const {
+  constexpr std::uint64_t most_small_bytes = 16 << 20;
+  const Storage& storage = *Storage::of(entry.array);
+  if (storage.host || storage.foreign || !has_own_memory(storage)) return false;
+  if (entry.direct) return storage.lives_on_host();
+  const bool is_all = must_share(entry) || entry.array.shape.size() == storage.size;
+  const std::uint64_t size_bytes = (is_all ? storage.size : entry.array.shape.size()) * storage.type.size_bytes;
+  Pool& pinned = storage.engine.pool(Space::host);
+  if (2 * size_bytes + pinned.use().used_bytes > pinned.limit_bytes()) return true;
+  return storage.lives_on_host() &&
+         (is_all || !snapshots_ ||
+          size_bytes > std::min(most_small_bytes, storage.engine.pool(Space::device).room_bytes() / 8));
+}
+
 /// Views share a host copy by moving their whole storage, which foreign memory cannot do. So those of one foreign
 /// storage get a storage of Rill's own, with their elements in the same places.
 void HostAccess::use_stand_ins() {
@@ -87,8 +102,15 @@ void HostAccess::use_stand_ins() {
 
 std::vector<HostAccess::Placed> HostAccess::place(HostTask& task) {
   use_stand_ins();
+  for (Entry& entry : arrays_) entry.in_host_copy = entry.array.shape.size() > 0 && uses_host_copy(entry);
+  // Views of one array are all in its host copy, or none is.
+  for (Entry& entry : arrays_) {
+    entry.in_host_copy |= entry.array.shape.size() > 0 && std::ranges::any_of(arrays_, [&](const Entry& other) {
+                            return other.in_host_copy && other.array.storage.get() == entry.array.storage.get();
+                          });
+  }
   for (const Entry& entry : arrays_) {
-    if (entry.array.shape.size() == 0 || entry.mode == Mode::read) continue;
+    if (entry.array.shape.size() == 0 || entry.mode == Mode::read || entry.in_host_copy) continue;
     Storage& storage = *Storage::of(entry.array);
     if (entry.direct)
       recorder_for(storage).move_to_device(storage, entry.mode != Mode::overwrite || !region_of(entry.array).whole());
@@ -105,7 +127,7 @@ std::vector<HostAccess::Placed> HostAccess::place(HostTask& task) {
     }
     const Storage& storage = *Storage::of(entry.array);
     const Region region = region_of(entry.array, entry.array.shape, storage.size, entry.array.part);
-    if (!storage.host && storage.lives_on_host() && !storage.foreign) {
+    if (entry.in_host_copy) {
       task.add_claim(*storage.device, region, entry.mode, HostTask::Where::nowhere);
       const Mode mode = entry.mode == Mode::read ? Mode::read : Mode::update;
       places.push_back({layout_of(entry.array), task.add_claim(*storage.device, {}, mode, HostTask::Where::host),
@@ -135,7 +157,7 @@ HostAccess::Placed HostAccess::stage(Entry& entry, HostTask& task) {
   Recorder& recorder = recorder_for(storage);
   const bool keep = entry.mode != Mode::overwrite;
   Handle compact = entry.array;
-  if (keep && (!has_own_memory(storage) || !region_of(compact).contiguous())) {
+  if (keep && (!has_own_memory(storage) || storage.lives_on_host() || !region_of(compact).contiguous())) {
     compact = new_array(storage.engine, storage.type, entry.array.shape);
     record_copy(recorder, entry.array, compact);
   }

@@ -14,7 +14,7 @@ namespace rill::detail {
 /// Memory that the host can use is used in place. Otherwise an array that is written whole moves to the host until a
 /// kernel next needs it, and anything else is staged: only its own elements are copied out, and back if it is written.
 /// A staged array that is only read is a snapshot, so later Ops do not wait for the task.
-/// An array that is borrowed or too large for its device is used in its host copy.
+/// An array that is borrowed, or too large for its device or for pinned memory, is used in its host copy.
 /// Foreign memory is always staged, so that it is up to date after the task and its gaps are left alone.
 class HostAccess {
  public:
@@ -62,11 +62,13 @@ class HostAccess {
     Mode mode;
     bool direct;
     Ref<Buffer> staged;
+    bool in_host_copy = false;
     Handle original;  ///< The foreign elements, if `array` is a stand-in for them.
   };
 
   Recorder& recorder_for(const Storage& storage);
   bool must_share(const Entry& entry) const;
+  bool uses_host_copy(const Entry& entry) const;
   void use_stand_ins();
   Placed stage(Entry& entry, HostTask& task);
 

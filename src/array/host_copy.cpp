@@ -31,6 +31,14 @@ std::shared_ptr<FutureState> queue_copy(const Handle& array, Mode mode, const Or
   return future;
 }
 
+/// Ends as `last` does, but not before `first`.
+std::shared_ptr<FutureState> ending_after(FutureState& first, const std::shared_ptr<FutureState>& last) {
+  auto result = std::make_shared<FutureState>(last->ticket());
+  first.on_complete(
+      [result, last] { last->on_complete([result, last] { result->complete(nullptr, last->failure()); }); });
+  return result;
+}
+
 }  // namespace
 
 void copy_through_host(const Handle& from, const Handle& to, const Origin& origin) {
@@ -83,7 +91,7 @@ std::shared_ptr<FutureState> upload(const Handle& array, const void* from, std::
     const Handle target =
         needs_packing(array) ? new_array(Storage::of(array)->engine, Storage::of(array)->type, array.shape) : array;
     access.add(all_of(target), Mode::overwrite, true);
-    post_body(access, Runs::as_a_copy, [from](const HostTask& task, const Places& places) {
+    const auto copied = post_body(access, Runs::as_a_copy, [from](const HostTask& task, const Places& places) {
       copy_in(task, places[0], from);
       return Outcome{};
     });
@@ -91,7 +99,8 @@ std::shared_ptr<FutureState> upload(const Handle& array, const void* from, std::
     Recorder recorder(Storage::of(array)->engine, origin);
     recorder.move_to_device(*Storage::of(array), true);
     recorder.commit();
-    return when_written(array, origin.site);
+    // On a lost device the second ends at once, while the copy may still read the program's memory.
+    return ending_after(*copied, when_written(array, origin.site));
   });
 }
 
@@ -117,11 +126,9 @@ std::shared_ptr<FutureState> when_written(const Handle& array, CallSite site) {
   const Storage& storage = *Storage::of(array);
   Recorder recorder(storage.engine, origin, {});
   recorder.check_loans(storage, Mode::read);
-  const auto task = std::make_shared<ReadyTask>(origin);
-  auto future = task->take_ticket(1);
-  task->await(storage.host ? *storage.host : *storage.device, region_of(array, array.shape, storage.size, array.part));
-  recorder.post_behind(task);
-  task->unblock();
+  auto future = recorder.when_written([&](ReadyTask& task) {
+    task.await(storage.host ? *storage.host : *storage.device, region_of(array, array.shape, storage.size, array.part));
+  });
   recorder.commit();
   return future;
 }

@@ -6,30 +6,23 @@
 namespace rill::detail {
 namespace {
 
-/// The same kernel with one more argument, the count on the device, at which it stops.
-const Function& limited(const Function& function) {
+/// The same kernel with one more argument, which the flag explains.
+const Function& extended(const Function& function, bool Function::* flag, ElementType type) {
   const auto define = [&] {
     Function result = function;
-    result.limited = true;
-    result.parameters.push_back({Parameter::Kind::value, Mode::read, element_of(int64_type), result.size_bytes});
-    result.size_bytes += sizeof(void*);
-    return result;
-  };
-  return function_for(define, &function);
-}
-
-/// The same kernel with one more argument, the index at which it starts.
-const Function& shifted(const Function& function) {
-  const auto define = [&] {
-    Function result = function;
-    result.shifted = true;
-    const ElementType type{static_cast<std::uint32_t>(function.index_rank * sizeof(std::int64_t)),
-                           alignof(std::int64_t)};
+    result.*flag = true;
     result.parameters.push_back({Parameter::Kind::value, Mode::read, type, result.size_bytes});
     result.size_bytes += type.size_bytes;
     return result;
   };
-  return function_for(define, &function);
+  return function_for(define, &function, flag == &Function::limited);
+}
+
+const Function& for_range(const Function& function, const RangeArgument& range) {
+  if (range.count != nullptr) return extended(function, &Function::limited, element_of(int64_type));
+  if (range.first == nullptr) return function;
+  return extended(function, &Function::shifted,
+                  {static_cast<std::uint32_t>(function.index_rank * sizeof(std::int64_t)), alignof(std::int64_t)});
 }
 
 Region reach_of(const Handle& array, const RangeArgument& range) {
@@ -48,9 +41,7 @@ Region reach_of(const Handle& array, const RangeArgument& range) {
 }  // namespace
 
 IndexCall::IndexCall(const Function& function, RangeArgument range, const Argument* arguments, const Origin& origin)
-    : function_(range.count != nullptr   ? limited(function)
-                : range.first != nullptr ? shifted(function)
-                                         : function),
+    : function_(for_range(function, range)),
       range_(range),
       origin_(origin),
       count_(checked_size(range.shape, 1, origin)),

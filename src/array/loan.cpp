@@ -39,8 +39,7 @@ class Loan {
 
   ~Loan() {
     if (in_forked_child()) return;
-    task_->release(nullptr);
-    start_ready_tasks();
+    task_->end();
     if (!lent_) return;
     const ScopeGuard plain({});
     access_.relock();

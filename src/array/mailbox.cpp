@@ -105,8 +105,7 @@ bool read_by_mailbox(const Handle& array, void* to, const Origin& origin) {
   // A long wait, or a fault, is left to the lane. So is a device that runs only when it is waited for.
   const auto arrived = [&] { return box.has_letter(); };
   if (!task->failure() && !(engine.backend().traits().runs_by_itself && spin_until(arrived))) task->wait_on_host();
-  task->release(nullptr);
-  start_ready_tasks();
+  task->end();
   task->check();
   const std::uint64_t bits = box.word(1) << 32 | static_cast<std::uint32_t>(box.word(0));
   std::memcpy(to, &bits, storage.type.size_bytes);

@@ -37,11 +37,9 @@ EventState& checked_event(const std::shared_ptr<EventState>& state) {
 template <class TakeTokens>
 Future<> when_passed(Engine& engine, const Origin& origin, TakeTokens take_tokens) {
   Recorder recorder(engine, origin, {});
-  const auto task = std::make_shared<ReadyTask>(origin);
-  Future<> future(task->take_ticket(1));
-  for (const Ref<Buffer>& token : take_tokens()) task->await(*token);
-  recorder.post_behind(task);
-  task->unblock();
+  Future<> future(recorder.when_written([&](ReadyTask& task) {
+    for (const Ref<Buffer>& token : take_tokens()) task.await(*token);
+  }));
   recorder.commit();
   return future;
 }

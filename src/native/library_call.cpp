@@ -1,6 +1,7 @@
 // A library's call that may be captured is an Op like a kernel. Any other is a host task that waits for no device: it
 // makes a stream follow the buffers' last uses, lets the function queue on it, and makes that their last use.
 #include <rill/library_call.hpp>
+#include <rill/when.hpp>
 
 #include "array/arrays.hpp"
 #include "array/calls.hpp"
@@ -112,6 +113,17 @@ class LibraryTask final : public FutureTask {
   std::vector<std::pair<FoundView, HostAccess::Placed>> places_;
 };
 
+/// The call's own future ends when its work is queued. A graph's must wait for that work too.
+std::shared_ptr<FutureState> post_and_await(std::unique_ptr<HostCall> call, CallSite site) {
+  const Origin origin{"library_call", site};
+  Engine& engine = *LibraryArrays(call->views, origin).engine;
+  auto queued = post_library_call(std::move(call), site);
+  Recorder recorder(engine, origin, {});
+  auto ended = recorder.when_written([&](ReadyTask& task) { task.await(engine.outside().token()); });
+  recorder.commit();
+  return join({std::move(queued), std::move(ended)});
+}
+
 }  // namespace
 
 ForeignStream library_stream() noexcept { return running_stream; }
@@ -121,7 +133,7 @@ std::shared_ptr<FutureState> post_library_call(std::unique_ptr<HostCall> call, C
   const Origin origin{"library_call", site};
   const LibraryArrays arrays(call->views, origin);
   arrays.engine->check_addresses(origin);
-  if (auto recorded = record_call(call, origin, &post_library_call)) return recorded;
+  if (auto recorded = record_call(call, origin, &post_and_await)) return recorded;
   Recorder recorder(*arrays.engine, origin);
   arrays.check(recorder);
   const auto task = std::make_shared<LibraryTask>(origin, std::move(call), *arrays.engine);

@@ -29,7 +29,7 @@ void Buffer::outdate_host_copy() noexcept {
 }
 
 void Buffer::set_home(void* address) {
-  unbind();
+  if (pins == 0) unbind();
   borrowed_ = address != nullptr;
   host_ = borrowed_ ? std::shared_ptr<void>(address, [](void*) {}) : nullptr;
 }

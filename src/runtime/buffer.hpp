@@ -80,6 +80,7 @@ class Buffer final : public Counted {
   void touch() noexcept { last_use = pool_.clock; }
   std::uint64_t last_use = 0;
   std::atomic<int> pins{0};          ///< While there are any, its address is in use outside the lanes.
+  std::atomic<int> host_users{0};    ///< The claims that host tasks have acquired.
   std::shared_ptr<Task> mover;       ///< The last to use its host copy with no lock held. Ops wait for it.
   std::uint64_t streamed_bytes = 0;  ///< Sent through tiles since it was last on the device.
 

@@ -14,11 +14,9 @@ namespace {
 class Continuation {
  public:
   Continuation(std::shared_ptr<FutureState> earlier, bool always, std::function<Outcome()> next, CallSite site)
-      : result(std::make_shared<FutureState>(earlier->ticket())),
-        earlier_(std::move(earlier)),
-        always_(always),
-        next_(std::move(next)),
-        origin_{"then", site} {}
+      : earlier_(std::move(earlier)), always_(always), next_(std::move(next)), origin_{"then", site} {
+    result->follow({&earlier_, 1});
+  }
   Continuation(const Continuation&) = delete;
   Continuation& operator=(const Continuation&) = delete;
   ~Continuation() {
@@ -28,8 +26,9 @@ class Continuation {
   void run() {
     if (!next_) return;
     if (const FailurePtr failure = earlier_->failure(); failure && !always_) {
+      // With its last copy gone, the failure would count as dropped before the result has taken it over.
+      const auto failed = std::move(earlier_);
       next_ = nullptr;
-      earlier_ = nullptr;
       return result->complete_unmarked(nullptr, failure);
     }
     earlier_ = nullptr;
@@ -40,12 +39,12 @@ class Continuation {
       return end_badly(std::current_exception());
     }
     if (!outcome.ends_with) return result->complete_unmarked(std::move(outcome.value), nullptr);
-    result->raise_ticket(outcome.ends_with->ticket());
+    result->follow({&outcome.ends_with, 1});
     outcome.ends_with->on_complete(
         [outer = result, inner = outcome.ends_with] { outer->complete_unmarked(inner->value(), inner->failure()); });
   }
 
-  const std::shared_ptr<FutureState> result;
+  const std::shared_ptr<FutureState> result = std::make_shared<FutureState>();
 
  private:
   void end_badly(const std::exception_ptr& error) {
@@ -73,10 +72,10 @@ void schedule(const std::shared_ptr<FutureState>& state, Scheduler scheduler, st
     // Once the scheduler's other jobs have queued their work, one of Rill's threads starts it all and polls for it.
     hand_over(scheduler, [] { post_continuation([] {}); });
   }
-  if (!scheduler) scheduler = post_continuation;
-  state->on_complete([scheduler = std::move(scheduler), job = std::move(job)]() mutable {
-    hand_over(scheduler, std::exchange(job, nullptr));
-  });
+  // A scheduler may block, or run the job at once, which the thread that completes a future must not.
+  if (scheduler)
+    job = [scheduler = std::move(scheduler), own = std::move(job)]() mutable { hand_over(scheduler, std::move(own)); };
+  state->on_complete([job = std::move(job)]() mutable { post_continuation(std::exchange(job, nullptr)); });
 }
 
 std::shared_ptr<FutureState> then(const std::shared_ptr<FutureState>& state, Scheduler scheduler, bool always,
@@ -93,20 +92,19 @@ std::shared_ptr<FutureState> join(FutureStates states) {
     FutureStates states;
     std::atomic<std::size_t> left;
   };
-  std::uint64_t ticket = 0;
-  for (const auto& state : states) ticket = std::max(ticket, checked_future(state.get()).ticket());
-  auto result = std::make_shared<FutureState>(ticket);
+  for (const auto& state : states) checked_future(state.get());
+  auto result = std::make_shared<FutureState>();
+  result->follow(states);
   auto future = FutureState::hand_out(result);
   const auto all = std::make_shared<Join>();
   all->left = states.size() + 1;
   all->states = std::move(states);
   const auto arrive = [all, result] {
     if (--all->left > 0) return;
-    const auto failed =
-        std::ranges::find_if(all->states, [](const auto& state) { return state->failure() != nullptr; });
-    const FailurePtr failure = failed == all->states.end() ? nullptr : (*failed)->failure();
-    all->states.clear();
-    result->complete_unmarked(nullptr, failure);
+    // Those that failed stay until the result has taken their failure over.
+    FutureStates failed = std::move(all->states);
+    std::erase_if(failed, [](const auto& state) { return state->failure() == nullptr; });
+    result->complete_unmarked(nullptr, failed.empty() ? nullptr : failed.front()->failure());
   };
   for (const auto& state : all->states) state->on_complete(arrive);
   arrive();

@@ -108,12 +108,15 @@ Statistics Device::statistics() const {
   return engine_->with_issue_lock([this] { return engine_->executor().statistics(); });
 }
 
-std::vector<Device> devices() {
+namespace {
+
+/// With no kind, those of all the kinds that are listed.
+std::vector<Device> devices_of(std::string_view kind) {
   auto& catalogue = detail::Catalogue::get();
   std::vector<Device> all;
   std::vector<Device> last;
   for (const detail::Provider& provider : detail::providers()) {
-    if (!provider.listed) continue;
+    if (kind.empty() ? !provider.listed : provider.kind != kind) continue;
     const detail::Discovery& found = catalogue.discovery(provider);
     for (int index = 0; index < found.count; ++index)
       (index < found.count - found.processors ? all : last).emplace_back(catalogue.open(provider, index));
@@ -122,6 +125,10 @@ std::vector<Device> devices() {
   return all;
 }
 
+}  // namespace
+
+std::vector<Device> devices() { return devices_of({}); }
+
 Future<std::vector<Device>> find_devices(DeviceQuery query, CallSite site) {
   const detail::Origin origin{"find_devices", site};
   detail::refuse_in_forked_child();
@@ -129,11 +136,10 @@ Future<std::vector<Device>> find_devices(DeviceQuery query, CallSite site) {
     detail::fail<DeviceError>(origin, "the kind is '{}', but it takes one of {}", query.kind, detail::known_kinds());
   }
   return Future<std::vector<Device>>(detail::in_background(origin, [query = std::move(query)] {
-    auto found = std::make_shared<std::vector<Device>>(devices());
+    auto found = std::make_shared<std::vector<Device>>(devices_of(query.kind));
     std::erase_if(*found, [&](const Device& device) {
-      return (!query.kind.empty() && device.kind() != query.kind) ||
-             std::pair(device.info().capability_major, device.info().capability_minor) <
-                 std::pair(query.capability_major, query.capability_minor);
+      return std::pair(device.info().capability_major, device.info().capability_minor) <
+             std::pair(query.capability_major, query.capability_minor);
     });
     return found;
   }));

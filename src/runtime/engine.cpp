@@ -3,6 +3,7 @@
 #include "backend/providers.hpp"
 #include "base/host.hpp"
 #include "base/settings.hpp"
+#include "base/sweep.hpp"
 #include "runtime/activity.hpp"
 #include "runtime/eviction.hpp"
 #include "runtime/hold.hpp"
@@ -73,10 +74,7 @@ void Engine::wait_for_task(const Task& task) {
 }
 
 void Engine::add_holder(std::shared_ptr<Task> task) {
-  if (holders_.size() == holders_.capacity() || holders_.size() < 64) {
-    std::erase_if(holders_, [](const auto& holder) { return holder->finished(); });
-    holders_.reserve(2 * holders_.size());
-  }
+  sweep_when_full(holders_, [](const auto& holder) { return holder->finished(); });
   holders_.push_back(std::move(task));
 }
 
@@ -124,6 +122,7 @@ Engine::Reserved Engine::reserve(Buffer& buffer, bool idle, const Origin& origin
     try {
       with_buffer_at_rest(buffer, bind);
     } catch (const OutOfMemory&) {
+      if (HostFunctionScope::ticket() != 0) throw;
       settle();  // Ops that are still queued hold on to the arrays that the program has dropped.
       with_buffer_at_rest(buffer, bind);
     }
@@ -204,10 +203,7 @@ bool Engine::tick() {
 }
 
 void Engine::note_blocked(const std::shared_ptr<HostTask>& task) {
-  if (blocked_.size() == blocked_.capacity()) {
-    std::erase_if(blocked_, [](const auto& old) { return old.expired(); });
-    blocked_.reserve(2 * blocked_.size());
-  }
+  sweep_when_full(blocked_, [](const auto& old) { return old.expired(); });
   blocked_.push_back(task);
   any_blocked_ = true;
   wake_background();

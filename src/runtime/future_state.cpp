@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <condition_variable>
-#include <deque>
 #include <rill/task.hpp>
+#include <set>
 
 #include "base/fork.hpp"
+#include "base/sweep.hpp"
 #include "runtime/activity.hpp"
 #include "runtime/fibers.hpp"
 #include "runtime/process.hpp"
@@ -23,7 +24,7 @@ bool wait_quietly(FutureState& state, const Origin& origin, Deadline deadline = 
   const TracedSpan span(Activity::wait, origin);
   if (fiber_hooks() != nullptr) return wait_as_fiber([&] { return state.done(); }, deadline, &state);
   const std::uint64_t own = deadline == Deadline::max() ? HostFunctionScope::ticket() : 0;
-  const auto hopeless = [&] { return state.ticket() >= own; };
+  const auto hopeless = [&] { return state.waits_from(own); };
   flush_all();
   if (own == 0)
     return poll_until([&] { return state.done() || is_past(deadline); }) ? state.done()
@@ -63,6 +64,7 @@ bool sleep_until_done(FutureState& state, Deadline deadline) {
 FutureState& checked_future(FutureState* state) {
   refuse_in_forked_child();
   if (state == nullptr) throw Error("the future is empty: it was default-constructed or moved from");
+  state->check_usable();
   return *state;
 }
 
@@ -134,22 +136,50 @@ void FutureState::on_complete(std::function<void()> callback, std::function<bool
     lock.unlock();
     return callback();
   }
-  std::vector<Callback> dropped;
-  if (callbacks_.size() == callbacks_.capacity()) {
-    const auto [first, last] =
-        std::ranges::stable_partition(callbacks_, [](const Callback& old) { return !old.obsolete || !old.obsolete(); });
-    dropped.assign(std::make_move_iterator(first), std::make_move_iterator(last));
-    callbacks_.erase(first, last);
-    callbacks_.reserve(2 * callbacks_.size());
-  }
+  const auto dropped = sweep_when_full(callbacks_, [](const Callback& old) { return old.obsolete && old.obsolete(); });
   callbacks_.push_back({std::move(callback), std::move(obsolete)});
   lock.unlock();
 }
 
-void FutureState::raise_ticket(std::uint64_t ticket) {
-  if (ticket <= ticket_) return;
-  ticket_ = ticket;
+void FutureState::follow(std::span<const std::shared_ptr<FutureState>> others) {
+  {
+    const std::lock_guard lock(mutex_);
+    followed_.assign(others.begin(), others.end());
+  }
   wake_waiters();
+}
+
+bool FutureState::waits_from(std::uint64_t ticket) {
+  std::set<std::shared_ptr<FutureState>> seen;
+  for (std::vector<FutureState*> left{this}; !left.empty();) {
+    FutureState& state = *left.back();
+    left.pop_back();
+    if (state.done()) continue;
+    if (state.ticket_ >= ticket) return true;
+    std::unique_lock lock(state.mutex_);
+    const auto followed = state.followed_;
+    lock.unlock();
+    for (const auto& link : followed) {
+      if (const auto other = link.lock(); other && seen.insert(other).second) left.push_back(other.get());
+    }
+  }
+  return false;
+}
+
+std::shared_ptr<FutureState> FutureState::refused(const Error& error) {
+  auto future = ended_future(std::make_shared<Failure>(std::make_exception_ptr(error), Origin{}));
+  future->refuses_ = true;
+  return future;
+}
+
+void FutureState::give_away() {
+  if (refuses_.exchange(true)) check_usable();
+}
+
+void FutureState::check_usable() const {
+  if (!refuses_) return;
+  if (failure_) failure_->raise();
+  throw Error("the future's value cannot be copied, and another copy of the future has taken it");
 }
 
 bool complete_from_outside(FutureState& future, std::shared_ptr<void> value, FailurePtr failure) {
@@ -189,7 +219,9 @@ void* wait_for_value(FutureState* state, CallSite site) {
   return state->value().get();
 }
 
-void* value_of(const FutureState& state) noexcept { return state.value().get(); }
+void* value_of(const FutureState& state) { return state.check_usable(), state.value().get(); }
+
+void give_away(FutureState& state) { state.give_away(); }
 
 bool is_shared(const std::shared_ptr<FutureState>& state) {
   return state.use_count() > 1 || state->value().use_count() > 1;
@@ -221,12 +253,17 @@ std::shared_ptr<FutureState> future_of(const PromiseState* promise) {
 }
 
 void fulfil(PromiseState* promise, std::shared_ptr<void> value, const std::exception_ptr& failure) {
-  checked_future(future_of(promise).get());
+  refuse_in_forked_child();
+  future_of(promise);
   if (!promise->fulfil(std::move(value), failure)) throw Error("the promise is already fulfilled");
 }
 
 std::shared_ptr<FutureState> coroutine_future(const PromiseState& promise) {
   return FutureState::hand_out(promise.future);
+}
+
+void note_awaited(const PromiseState& promise, const std::shared_ptr<FutureState>& awaited) {
+  promise.future->follow({&awaited, 1});
 }
 
 void fail_coroutine(PromiseState* promise, const std::exception_ptr& error) {

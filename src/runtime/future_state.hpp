@@ -1,11 +1,13 @@
 #pragma once
 
 #include <atomic>
+#include <boost/container/small_vector.hpp>
 #include <functional>
 #include <memory>
 #include <mutex>
 #include <rill/detail/fiber_hooks.hpp>
 #include <rill/future.hpp>
+#include <span>
 #include <vector>
 
 #include "runtime/failure.hpp"
@@ -15,7 +17,7 @@ namespace rill::detail {
 /// What the copies of a Future share with whoever completes it.
 class FutureState {
  public:
-  /// `ticket` is that of the latest Op that it is known to depend on, or 0.
+  /// `ticket` is that of an Op that it waits for, or 0.
   explicit FutureState(std::uint64_t ticket = 0) : ticket_(ticket) {}
 
   /// Runs the callbacks, so call it with no lock held. Returns false, and does nothing, the second time.
@@ -33,8 +35,16 @@ class FutureState {
 
   bool done() const noexcept { return done_; }
   std::uint64_t ticket() const noexcept { return ticket_; }
-  /// It has turned out to depend on that Op too.
-  void raise_ticket(std::uint64_t ticket);
+  /// These are what it waits for now. The caller keeps them until they have ended.
+  void follow(std::span<const std::shared_ptr<FutureState>> others);
+  /// Whether it is known to wait, through those that it follows, for the Op with this ticket or a later one.
+  bool waits_from(std::uint64_t ticket);
+
+  /// Stands for the future of a call that was recorded into a graph. Each use throws.
+  static std::shared_ptr<FutureState> refused(const Error& error);
+  /// Makes each later use throw, since the value is about to be moved out.
+  void give_away();
+  void check_usable() const;
 
   // Only once it is done.
   const std::shared_ptr<void>& value() const noexcept { return value_; }
@@ -47,15 +57,17 @@ class FutureState {
   };
 
   std::weak_ptr<FutureState> copies_;
-  std::atomic<std::uint64_t> ticket_;
+  const std::uint64_t ticket_;
+  std::atomic<bool> refuses_{false};  ///< With `failure_` as the reason, or else because the value is gone.
   std::atomic<bool> done_{false};
   std::mutex mutex_;  ///< Guards what follows, until it is done.
   std::shared_ptr<void> value_;
   FailurePtr failure_;
   std::vector<Callback> callbacks_;
+  boost::container::small_vector<std::weak_ptr<FutureState>, 1> followed_;
 };
 
-/// Throws Error if it is null, or in a forked child.
+/// Throws Error if it is null or not usable, or in a forked child.
 FutureState& checked_future(FutureState* state);
 
 /// Polls nothing. Only this future wakes the thread, so that a long wait costs the work of others nothing.

@@ -31,10 +31,20 @@ void ReadyTask::begin() {
 
 void GateTask::open_with(const std::shared_ptr<FutureState>& key) {
   block();
-  key->on_complete([self = keep(this), key] {
-    self->failure_ = inherit_failure(key->failure(), self->origin());
-    self->unblock();
-  });
+  is_shut_ = true;
+  key->on_complete([self = keep(this), key] { self->open(key->failure()); });
+}
+
+void GateTask::open(const FailurePtr& failure) {
+  if (!is_shut_.exchange(false)) return;
+  failure_ = inherit_failure(failure, origin());
+  unblock();
+}
+
+void GateTask::abandon(const FailurePtr& fault) {
+  FutureTask::abandon(fault);
+  open(nullptr);
+  start_ready_tasks();
 }
 
 void GateTask::begin() {

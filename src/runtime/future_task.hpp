@@ -15,7 +15,7 @@ class FutureTask : public HostTask {
 
   /// Gives it its place in the backlog, and returns the program's future. Call it once, before posting.
   std::shared_ptr<FutureState> take_ticket(std::int64_t weight);
-  void abandon(const FailurePtr& fault) final;
+  void abandon(const FailurePtr& fault) override;
 
  protected:
   /// Called once, with no lock held. It leads to end().
@@ -56,10 +56,14 @@ class GateTask final : public FutureTask {
 
   /// Call it once, with no lock held, before the last unblock().
   void open_with(const std::shared_ptr<FutureState>& key);
+  /// Nothing is left to hold back, and sync() must not wait for the key.
+  void abandon(const FailurePtr& fault) override;
 
  private:
   void begin() override;
+  void open(const FailurePtr& failure);
 
+  std::atomic<bool> is_shut_{false};
   FailurePtr failure_;
 };
 

@@ -38,6 +38,8 @@ void HostTask::acquire(Claim& claim) {
     claim.pinned = true;
     ++buffer.pins;
   }
+  claim.acquired = true;
+  ++buffer.host_users;
   if (const Block* block = buffer.block()) claim.uses = claim.mode == Mode::read ? block->writes : all_uses(*block);
 }
 
@@ -98,8 +100,15 @@ void HostTask::watch_next_point() {
 }
 
 void HostTask::release(const FailurePtr& failure) {
+  let_go(failure);
+  finish();
+  if (holds_memory_) wake_waiters();
+}
+
+void HostTask::let_go(const FailurePtr& failure) {
   for (const Claim& claim : claims_) {
     if (claim.pinned) --claim.buffer->pins;
+    if (claim.acquired && --claim.buffer->host_users == 0 && claim.buffer->engine.lanes().fault()) wake_waiters();
     if (claim.mode == Mode::read || !claim.heeds_marks() || (!failure && claim.mode == Mode::update)) continue;
     claim.buffer->engine.with_issue_lock([&] {
       if (failure) return claim.buffer->mark(claim.region, failure);
@@ -107,8 +116,6 @@ void HostTask::release(const FailurePtr& failure) {
     });
   }
   claims_.clear();
-  finish();
-  if (holds_memory_) wake_waiters();
 }
 
 }  // namespace rill::detail

@@ -32,6 +32,7 @@ class HostTask : public Task {
     Points uses;                   ///< What the device must finish first.
     std::shared_ptr<void> host;    ///< Set if the address is that of the host copy.
     bool pinned = false;
+    bool acquired = false;
 
     bool heeds_marks() const noexcept { return where != Where::host && where != Where::unmarked; }
   };
@@ -59,6 +60,10 @@ class HostTask : public Task {
   virtual void abandon(const FailurePtr& /*fault*/) {}
   /// Marks what it writes if it failed, and finishes.
   void release(const FailurePtr& failure);
+
+ protected:
+  /// The same, but it does not finish.
+  void let_go(const FailurePtr& failure);
 
  private:
   struct Watching {

@@ -35,12 +35,11 @@ Launcher::Launcher(Backend& backend, Lanes& lanes, Statistics& statistics, Pool&
       lanes_(lanes),
       statistics_(statistics),
       bakes_(settings().replay && backend.traits().baking != BackendTraits::Baking::never),
-      pool_(pool),
-      is_watched_(anyone_watches) {}
+      pool_(pool) {}
 
 template <class Issue>
 Point Launcher::watched(const Work& work, const Plan& plan, int launch, int lane, Issue issue) {
-  if (!is_watched_) [[likely]]
+  if (!anyone_watches.load(std::memory_order_relaxed)) [[likely]]
     return issue();
   const Profiler* profiler = attached_profiler();
   if (profiler != nullptr) {
@@ -58,7 +57,7 @@ Point Launcher::watched(const Work& work, const Plan& plan, int launch, int lane
 
 std::optional<Launcher::Stop> Launcher::launch(const Work& work, CachedPlan& cached, std::size_t count) {
   const Plan& plan = cached.plan;
-  if (is_watched_ && TraceFile::get() != nullptr) {
+  if (anyone_watches && TraceFile::get() != nullptr) {
     if (!timeline_) timeline_ = std::make_unique<Timeline>(backend_, lanes_, *TraceFile::get());
     timeline_->begin_batch(work, cached);
   }

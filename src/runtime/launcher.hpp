@@ -55,7 +55,6 @@ class Launcher {
   const bool bakes_;
   Pool& pool_;
   int next_lane_ = 0;
-  const bool is_watched_;
   std::unique_ptr<Timeline> timeline_;
 
   // The state of one launch(), kept for its capacity.

@@ -16,7 +16,7 @@ class LoanTask final : public HostTask {
   /// those lanes too. Call with no lock held, once the task is posted.
   void wait_for_turn(bool on_host) {
     start_ready_tasks();
-    wait_until([this] { return started_.load(); });
+    wait_until([this] { return has_turn_.load(); });
     failure_ = acquire();
     if (on_host) wait_on_host();
   }
@@ -25,7 +25,15 @@ class LoanTask final : public HostTask {
     if (!failure_) failure_ = wait_for_devices();
   }
 
-  void abandon(const FailurePtr& /*fault*/) override { start(); }
+  /// The caller is told of the fault, though earlier Ops may still run.
+  void abandon(const FailurePtr& /*fault*/) override { give_turn(); }
+
+  /// Later Ops follow this in place of the earlier ones, so it does not finish before those have.
+  void end() {
+    let_go(nullptr);
+    arrive();
+    start_ready_tasks();
+  }
 
   const FailurePtr& failure() const noexcept { return failure_; }
 
@@ -37,11 +45,21 @@ class LoanTask final : public HostTask {
 
  private:
   void start() override {
-    started_ = true;
+    arrive();
+    give_turn();
+  }
+
+  void give_turn() {
+    has_turn_ = true;
     wake_waiters();
   }
 
-  std::atomic<bool> started_{false};
+  void arrive() {
+    if (one_has_arrived_.exchange(true)) finish(), wake_waiters();
+  }
+
+  std::atomic<bool> has_turn_{false};
+  std::atomic<bool> one_has_arrived_{false};  ///< Of start() and end().
   FailurePtr failure_;
 };
 

@@ -72,7 +72,7 @@ class Mover final : public Task {
     }
     engine_.lanes().mark_all();
     engine_.add_holder(self);
-    Workers::concurrent().post([self] { self->run(); });
+    Workers::movers().post([self] { self->run(); });
     return this;
   }
 

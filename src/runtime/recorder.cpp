@@ -126,7 +126,10 @@ void Recorder::transfer(OpKind kind, Window::Use to, Window::Use from, ElementTy
       to.region->whole() ? to.buffer->size_bytes() : to.region->inner().extent * type.size_bytes;
   OpTraits traits{
       .kind = kind, .heavy = size_bytes >= heavy_bytes, .mirrors = to.region->whole() && from.region->whole()};
-  if (size_bytes <= tiny_bytes && type.size_bytes <= 16 && engine_->backend().traits().reaches_host_memory) {
+  // Only a map can write an array that has turned out to be too large for the device.
+  const bool is_too_large = to.buffer->device_bytes() > engine_->pool(Space::device).room_bytes();
+  if ((size_bytes <= tiny_bytes || is_too_large) && type.size_bytes <= 16 &&
+      engine_->backend().traits().reaches_host_memory) {
     // A kernel is quicker than a turn of the copy engine, and fuses with the one that makes or takes the elements.
     const Function& copy = copy_function(type);
     const Domain domain{static_cast<std::int64_t>(size_bytes / type.size_bytes)};

@@ -4,6 +4,7 @@
 #include <rill/detail/scope.hpp>
 #include <span>
 
+#include "runtime/future_task.hpp"
 #include "runtime/storage.hpp"
 #include "runtime/stream_state.hpp"
 
@@ -80,6 +81,16 @@ class Recorder {
 
   /// The same for a task that only reads, and only on this device. It does not end the open batch.
   void post_behind(const std::shared_ptr<HostTask>& task);
+  /// A future that ends when what `choose` makes its task await has been written.
+  template <class Choose>
+  std::shared_ptr<FutureState> when_written(Choose choose) {
+    const auto task = std::make_shared<ReadyTask>(origin_);
+    auto future = task->take_ticket(1);
+    choose(*task);
+    post_behind(task);
+    task->unblock();
+    return future;
+  }
   /// Gives the task its place on the scope's stream, if there is one.
   void put_on_stream(HostTask& task);
   /// Makes the scope's stream wait for the tokens.

@@ -26,22 +26,22 @@ void Recording::add_kernel(Place place, const Function& function, OpTraits trait
   step.arguments.assign(arguments.begin(), arguments.end());
   if (domain != nullptr) step.domain = *domain;
   step.touches.assign(touches.begin(), touches.end());
-  Ref<Storage> witness;
-  if (std::ranges::all_of(touches, [](const Touch& touch) { return touch.mode == Mode::read; })) {
-    // A launch ends when all that it writes is written, so a kernel that only prints has to write something too.
-    witness = Ref(new Storage(*step.place.engine, element_type<char>, 1));
-    step.touches.push_back({witness.get(), {}, Access::no_pointer, Mode::overwrite});
-  }
-  for (const Touch& touch : step.touches) {
-    step.held.push_back(
-        hold(*touch.storage, touch.mode, !witness && touch.mode == Mode::overwrite && touch.region.whole()));
-  }
+  for (const Touch& touch : touches)
+    step.held.push_back(hold(*touch.storage, touch.mode, touch.mode == Mode::overwrite && touch.region.whole()));
+  // A launch ends when its lasting arrays are written. So a kernel that may print, or use raw pointers, writes one.
+  const auto lasts = [&](const Touch& touch) {
+    return touch.mode != Mode::read && !held_[places_.at(touch.storage)].starts_overwritten;
+  };
+  if (std::ranges::any_of(touches, lasts) || traits.kind == OpKind::map) return;
+  const Ref witness(new Storage(*step.place.engine, element_type<char>, 1));
+  step.touches.push_back({witness.get(), {}, Access::no_pointer, Mode::overwrite});
+  step.held.push_back(hold(*witness, Mode::overwrite));
 }
 
 std::shared_ptr<FutureState> Recording::add_call(const Origin& origin, Call call) {
   steps_.push_back({{nullptr, origin, Ref(current_scope().stream)}, std::move(call)});
   const Error error(describe(origin) + ": the call was recorded into a graph, so it has no result; wait for launch()");
-  return ended_future(std::make_shared<Failure>(std::make_exception_ptr(error), origin));
+  return FutureState::refused(error);
 }
 
 void Recording::use_all_of(const Recording& inner) {
@@ -125,15 +125,14 @@ class Recording::Launching {
   }
 
   void wait_for_writes(Recorder& recorder) {
-    const auto task = std::make_shared<ReadyTask>(origin_);
-    for (std::size_t at = 0; at < states_.size(); ++at) {
-      const Storage& storage = *graph_.held_[at].storage;
-      if (&storage.engine != &recorder.engine() || !graph_.held_[at].written || states_[at].temporary) continue;
-      task->await(storage.host ? *storage.host : *storage.device);
-    }
-    futures_.push_back(task->take_ticket(1));
-    recorder.post_behind(task);
-    task->unblock();
+    recorder.set_origin(origin_);
+    futures_.push_back(recorder.when_written([&](ReadyTask& task) {
+      for (std::size_t at = 0; at < states_.size(); ++at) {
+        const Storage& storage = *graph_.held_[at].storage;
+        if (&storage.engine != &recorder.engine() || !graph_.held_[at].written || states_[at].temporary) continue;
+        task.await(storage.host ? *storage.host : *storage.device);
+      }
+    }));
   }
 
   const Recording& graph_;

@@ -143,13 +143,19 @@ void Pipeline::run(const Step& start, const Step& finish) {
 
 HostTransfer::HostTransfer(Engine& engine, Direction direction, std::size_t size_bytes, void* host,
                            bool reached_directly)
-    : direction_(direction),
-      size_bytes_(size_bytes),
-      host_(static_cast<std::byte*>(host)),
-      staged_(!reached_directly && size_bytes > bytes_for_a_thread / 4 && !is_pinned(engine, host, size_bytes)),
-      piece_bytes_(staged_ ? piece_bytes_for(engine, size_bytes) : size_bytes),
-      pipeline_(engine, divide_up(size_bytes, piece_bytes_), copy_threads_for(size_bytes), staged_ ? piece_bytes_ : 0,
-                0) {}
+    : direction_(direction), size_bytes_(size_bytes), host_(static_cast<std::byte*>(host)), piece_bytes_(size_bytes) {
+  if (!reached_directly && size_bytes > bytes_for_a_thread / 4 && !is_pinned(engine, host, size_bytes)) {
+    const std::size_t piece_bytes = piece_bytes_for(engine, size_bytes);
+    try {
+      pipeline_.emplace(engine, divide_up(size_bytes, piece_bytes), copy_threads_for(size_bytes), piece_bytes, 0);
+      piece_bytes_ = piece_bytes;
+      staged_ = true;
+    } catch (const OutOfMemory&) {
+      staged_ = false;
+    }
+  }
+  if (!staged_) pipeline_.emplace(engine, 1, 1, 0, 0);
+}
 
 void HostTransfer::run(std::byte* device) {
   const auto size_of = [this](std::size_t at) { return std::min(piece_bytes_, size_bytes_ - at); };
@@ -164,7 +170,7 @@ void HostTransfer::run(std::byte* device) {
     if (staged_ && direction_ == down)
       std::memcpy(host_ + piece * piece_bytes_, slot.pinned->address, size_of(piece * piece_bytes_));
   };
-  pipeline_.run(start, finish);
+  pipeline_->run(start, finish);
 }
 
 }  // namespace rill::detail

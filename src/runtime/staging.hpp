@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "backend/backend.hpp"
@@ -57,7 +58,7 @@ class HostTransfer {
  public:
   enum Direction : std::uint8_t { up, down };
 
-  /// Call with the issue mutex held. Throws OutOfMemory.
+  /// Call with the issue mutex held. With no pinned memory to be had, it leaves the staging to the driver.
   HostTransfer(Engine& engine, Direction direction, std::size_t size_bytes, void* host, bool reached_directly = false);
 
   /// Needs no lock. The uses of the device's memory must have ended; this one has when it returns.
@@ -67,9 +68,9 @@ class HostTransfer {
   const Direction direction_;
   const std::size_t size_bytes_;
   std::byte* const host_;
-  const bool staged_;
-  const std::size_t piece_bytes_;
-  Pipeline pipeline_;
+  bool staged_ = false;
+  std::size_t piece_bytes_;
+  std::optional<Pipeline> pipeline_;
 };
 
 }  // namespace rill::detail

@@ -54,8 +54,7 @@ void StreamState::lead_foreign(const Origin& origin) {
   task->wait_for_turn(false);
   Points uses;
   for (const HostTask::Claim& claim : task->claims()) uses.add(claim.uses);
-  task->release(nullptr);
-  start_ready_tasks();
+  task->end();
   engine.with_lanes(origin, [&](Lanes& lanes) { lanes.hold_stream(twin, uses); });
 }
 

@@ -19,6 +19,11 @@ Workers& Workers::concurrent() {
   return *workers;
 }
 
+Workers& Workers::movers() {
+  static auto* const workers = new Workers(16);
+  return *workers;
+}
+
 Workers& Workers::libraries() {
   static auto* const workers = new Workers(1);
   return *workers;

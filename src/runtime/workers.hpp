@@ -16,6 +16,8 @@ class Workers {
   static Workers& serial();
   /// For host functions marked concurrent.
   static Workers& concurrent();
+  /// For movers, which the jobs of concurrent() may wait for.
+  static Workers& movers();
   /// For library calls, which must not queue behind a host function.
   static Workers& libraries();
   /// For copies in the host's memory, beside the thread that wants them.

@@ -77,6 +77,32 @@ TEST_P(Borrows, DoNotLoseAFailureAtTheirEnd) {
   EXPECT_THROW_NAMING(counting({2}, device()).to_vector(), Mishap, "never written");
 }
 
+TEST_P(Borrows, LetHostFunctionsOnDisjointSlicesPassEachOther) {
+  Ints values = count_up(100'000);
+  auto all = borrow(values, device());
+  Gate gate;
+  gate.hold<View<int>>(all.slice(0, 8), [](const View<int>& view) { view[1] = -1; });
+  const auto read = on_host(concurrent([](View<const int> view) { EXPECT_EQ(view[0], 100); }), all.slice(100, 108));
+  EXPECT_TRUE(becomes_ready(read));
+  gate.open();
+  all.finish();
+  EXPECT_EQ(Ints(values.begin(), values.begin() + 3), (Ints{0, -1, 2}));
+}
+
+TEST_P(Borrows, EndWithTheirObjectThoughTheyAreLent) {
+  if (device().kind() == "opencl") GTEST_SKIP() << "OpenCL has no addresses to lend";
+  Ints values(100'000, 1);
+  std::optional all(borrow(values, device()));
+  all->prefetch();
+  all->fill(3);
+  const Slice<const int> kept = *all;
+  const auto lent = lend(kept);
+  all.reset();
+  EXPECT_EQ(values, Ints(100'000, 3));
+  EXPECT_THROW_NAMING(sync(), Error, "is lent");
+  EXPECT_THROW_NAMING(kept.to_vector(), Error, "borrow has ended");
+}
+
 RILL_DEVICE_SUITE(Tiles);
 
 template <class T>

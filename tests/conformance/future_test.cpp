@@ -46,6 +46,30 @@ TEST(Continuations, TakeAndGiveValuesThatCannotBeCopied) {
   EXPECT_EQ(*std::get<0>(when_all(std::move(moved), promise.future()).get()), 7);
 }
 
+TEST(Continuations, TellTheOtherCopiesThatSuchAValueIsGone) {
+  const auto owned = on_host([] { return std::make_unique<int>(7); });
+  EXPECT_EQ(*std::get<0>(when_all(owned).get()), 7);
+  EXPECT_THROW_NAMING(owned.get(), Error, "has taken it");
+}
+
+TEST(Continuations, AndJoinsKeepAFailureFromOtherWaitsWhileTheyAreHeld) {
+  const Promise<> start;
+  const auto failing = [&] { return start.future().then([] { throw Mishap("kept"); }); };
+  const auto chained = failing().then([] {});
+  const auto joined = when_all(failing(), start.future());
+  start.set_value();
+  for (const Future<>& held : {chained, joined}) EXPECT_NO_THROW(held.wait());
+  for (const Future<>& held : {chained, joined}) EXPECT_THROW_NAMING(held.get(), Mishap, "kept");
+}
+
+TEST(Continuations, MayWaitThoughTheirSchedulerRunsThemAtOnce) {
+  const Promise<> start;
+  const auto wait_for_another = [] { return on_host([] { return 4; }).then([](int x) { return x; }).get(); };
+  const auto result = start.future().then([](const std::function<void()>& job) { job(); }, wait_for_another);
+  start.set_value();
+  EXPECT_EQ(result.get(), 4);
+}
+
 TEST(Continuations, MayWaitForEachOther) {
   const Promise<> start, second;
   const auto first = start.future().then([&] { second.future().get(); });
@@ -98,6 +122,7 @@ TEST(Discovery, InTheBackgroundGivesTheDevicesThatFit) {
   EXPECT_EQ(find_devices().get(), devices());
   EXPECT_EQ(find_devices({.kind = "cpu"}).get(), std::vector{Device("cpu")});
   EXPECT_EQ(find_devices({.capability_major = 1}).get(), find_devices({.kind = "cuda"}).get());
+  EXPECT_EQ(find_devices({.kind = "sim"}).get().at(0), Device("sim"));
   EXPECT_TRUE(find_devices({.capability_major = 99}).get().empty());
   EXPECT_THROW_NAMING(find_devices({.kind = "gpu"}), DeviceError, "gpu", "cuda");
 }
@@ -211,6 +236,25 @@ TEST_P(Awaiting, AHostFunctionThatWaitsForLaterWorkThrows) {
   EXPECT_THROW_NAMING(waiting.get(), Error, "cannot wait");
   EXPECT_THROW_NAMING(on_host([] { sync(); }).get(), Error, "host function");
   EXPECT_THROW_NAMING(later.future().get().get(), Error, "cannot wait");
+}
+
+Task<> write_after(Future<> start, Slice<int> array) {
+  co_await start;
+  co_await on_host([](View<int>) {}, array);
+}
+
+TEST_P(Awaiting, AHostFunctionThrowsTooIfItsFutureOnlyLaterComesToNeedSuchWork) {
+  for (const bool by_coroutine : {false, true}) {
+    auto a = counting({2}, device());
+    const Promise<> start;
+    const auto queue = [&] { return on_host([](View<int>) {}, a); };
+    const Future<> later =
+        by_coroutine ? when_all(write_after(start.future(), a)) : start.future().then(queue).then([] {});
+    const auto waiting = on_host([later](View<int>) { later.get(); }, a);
+    start.set_value();
+    EXPECT_THROW_NAMING(waiting.get(), Error, "cannot wait");
+    EXPECT_THROW_NAMING(later.get(), Error, "cannot wait");
+  }
 }
 
 TEST_P(Awaiting, ManyPendingFuturesTakeNoThreads) {

@@ -70,6 +70,7 @@ TEST_P(Graphs, RefuseToWaitForAResultWhileRecordingAndSayWhy) {
     EXPECT_THROW_NAMING(sync(), Error, "being recorded");
     EXPECT_THROW_NAMING(device().stream("recorded").sync(), Error, "being recorded");
     EXPECT_THROW_NAMING(on_host([] { return 1; }).get(), Error, "recorded into a graph");
+    EXPECT_THROW_NAMING(after(on_host([] {}), a), Error, "recorded into a graph");
     EXPECT_THROW_NAMING(on_host([](const std::unique_ptr<int>&) {}, std::make_unique<int>()), Error,
                         "cannot be copied");
     EXPECT_THROW_NAMING(add(a, counting({2}, device())), ShapeError, "[2]");
@@ -95,6 +96,17 @@ TEST_P(Graphs, FailTheirLaunchWithWhatFailedInside) {
   const Graph graph = device().record([] { on_host([] { throw Mishap("in a graph"); }); });
   EXPECT_THROW_NAMING(graph.launch().get(), Mishap, "in a graph");
   EXPECT_THROW_NAMING(graph.launch().get(), Mishap, "in a graph");
+}
+
+TEST_P(Graphs, DoNotEndBeforeAKernelThatWritesOnlyATemporary) {
+  auto a = counting({2}, device());
+  const Graph graph = device().record([&] { add_indices(Range{2}, zeros<int>({2}, device()), a, 0); });
+  Gate gate;
+  gate.hold(a);
+  const auto launched = graph.launch();
+  EXPECT_FALSE(launched.wait_for(std::chrono::milliseconds(20)));
+  gate.open();
+  EXPECT_TRUE(becomes_ready(launched));
 }
 
 TEST_P(Graphs, AreRefusedWholeIfAnArrayIsLent) {

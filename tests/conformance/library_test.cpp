@@ -174,6 +174,16 @@ TEST_P(Matmul, BroadcastsBatchesAndTakesVectors) {
   EXPECT_THROW_NAMING(matmul(small_numbers<double>({2, 3, 4}, device()), b), ShapeError, "broadcast");
 }
 
+TEST_P(Matmul, WithNoWorkspaceDoesNotWaitForAnUnrelatedOne) {
+  if (device().kind() == "cuda") GTEST_SKIP() << "cuBLAS has a workspace";
+  auto held = ones<float>({2, 2}, device()), free = ones<float>({2, 2}, device());
+  const Promise<> filled;
+  after(filled.future(), held);
+  const auto later = matmul(held, held);
+  EXPECT_TRUE(becomes_ready(matmul(free, free).ready()));
+  filled.set_value();
+}
+
 TEST_P(Matmul, IsReplayedInALoop) {
   const auto rotate = array(std::vector<float>{0, 1, 0, 0, 0, 1, 1, 0, 0}, {3, 3}, device());
   auto x = array({1.0F, 2.0F, 3.0F}, device());

@@ -1,3 +1,4 @@
+#include <latch>
 #include <optional>
 #include <rill/sim.hpp>
 
@@ -64,7 +65,15 @@ TEST_P(Transfers, StayWithinTheBoundOnPinnedMemory) {
   auto a = array(values, device());
   borrow(values, device()) += a;
   EXPECT_EQ(values, (a * 2).to_vector());
+  a.host_write()[0] = 7;
+  EXPECT_EQ(a.host_read()[0] + a.slice(5, 6).item(), 12);
   EXPECT_LE(device().memory().pinned, 1U << 20);
+
+  const PinnedVector<char> nearly_all(1000 << 10, 'x', device());
+  a.copy_to(values);
+  EXPECT_EQ(values.back(), 3'000'016);
+  const auto allocate = [this] { return PinnedVector<char>(100 << 10, 'x', device()).size(); };
+  EXPECT_THROW_NAMING(on_host(allocate).get(), OutOfMemory, "RILL_PINNED_LIMIT");
 }
 
 TEST_P(Transfers, GoBetweenAnyTwoDevicesInOrder) {
@@ -101,7 +110,7 @@ TEST_P(Transfers, LetTwoDevicesWorkOnPartsOfOneProblemAtOnce) {
 
 TEST(FullDevices, RunMapsInTilesAndKeepLargerArraysOnTheHost) {
   constexpr int size = 1 << 20;  // 4 MiB
-  const Device device("sim:6");
+  const Device device("sim:1");
   sim::set_capacity(device, 10 << 20);
   const auto a = array(count_up(size), device);
   const auto b = array(count_up(size, 1), device);
@@ -226,6 +235,30 @@ TEST_P(Eviction, CannotHelpOneCallThatDoesNotFitWhichIsRefusedAtOnce) {
   add(a, b);
   EXPECT_TRUE(holds_only(a, 3));
   EXPECT_TRUE(holds_only(b, 2));
+}
+
+TEST_P(Eviction, IsUndoneWhileManyCopiesWaitForIt) {
+  constexpr int copies = 100, each = 1 << 16;
+  const MemoryLimit room(device(), 64 << 20);
+  auto a = counting({copies, each}, device());
+  static_cast<void>(MemoryLimit(device(), 1 << 20));
+  Ints out(a.size());
+  std::latch busy(1);
+  for (int thread = 0; thread < 64; ++thread) on_host(concurrent([&] { busy.wait(); }));
+  for (int row = 0; row < copies; ++row)
+    a.select(0, row).download(std::span(out).subspan(std::size_t{each} * row, each));
+  a.prefetch();
+  busy.count_down();
+  sync();
+  EXPECT_EQ(out, count_up(a.size()));
+}
+
+TEST_P(Eviction, LosesNothingThatTheHostWroteBeforeTheLimitFell) {
+  const MemoryLimit room(device(), 64 << 20);
+  auto a = zeros<int>({2 << 20}, device());
+  a.host_write()[0] = 5;
+  const MemoryLimit limit(device(), 4 << 20);
+  EXPECT_EQ(sum(a).item(), 5);
 }
 
 TEST_P(Eviction, ServesManyThreads) {

@@ -2,6 +2,7 @@
 //
 //   RILL_RANDOM_PROGRAMS    how many programs each test runs; the costly ones run a share of that
 //   RILL_RANDOM_FIRST_SEED  the seed of the first program; the others count up from it
+//   RILL_RANDOM_ORDERS      in how many orders `sim` runs each
 //   RILL_FUSION             if set, to `default` or `wait`, every test fuses. That takes thousands of compiles, so
 //                           otherwise only the tests of fusion do
 
@@ -23,7 +24,7 @@ namespace {
 
 constexpr std::uint64_t default_programs = RILL_SANITIZED ? 4 : 15;
 constexpr std::uint64_t small_programs_per_large = 4;
-constexpr std::uint64_t orders_on_sim = 3;
+const std::uint64_t orders_on_sim = number_from_environment("RILL_RANDOM_ORDERS", 3);
 
 /// Each fused run costs a compile, so tests that wait for all of them run one program for this many.
 constexpr std::uint64_t programs_per_fused = 15;
