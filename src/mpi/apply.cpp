@@ -43,6 +43,7 @@ void run_boxes(GridState& grid, const std::vector<FieldUse>& uses, const std::fu
     if ((writes ? field->is_needed : !field->is_current) && !std::ranges::contains(list, field.get()))
       list.push_back(field.get());
   }
+  grid.halos.keep_pace();
   refresh(grid, stale, [] {});
   for (const auto& [field, writes] : uses) (writes ? field->is_current : field->is_needed) = !writes;
   grid.halos.urgent.run([&] { std::ranges::for_each(grid.border, run); });

@@ -53,6 +53,7 @@ void exchange(const std::shared_ptr<ExchangeState>& state, Element element, cons
               CallSite site) {
   const Origin origin{"exchange", site};
   now_or_recorded(origin, [=, sends = state->sends.of(from, origin), receives = state->receives.of(to, origin)] {
+    state->halos.keep_pace();
     state->halos.finish(state->halos.start(element, sends, receives, origin), origin);
     return State();
   });

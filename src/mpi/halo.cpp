@@ -8,6 +8,7 @@
 #include "runtime/fibers.hpp"
 #include "runtime/future_state.hpp"
 #include "runtime/process.hpp"
+#include "runtime/watch.hpp"
 
 namespace rill::detail::net {
 
@@ -42,17 +43,38 @@ void copy_listed(const Listed& from, const Listed& to, const Origin& origin) {
 Halos::Halos(NetworkPtr network, Device device)
     : urgent(device.stream("rill::mpi border", Priority::high)), network_(std::move(network)) {}
 
-Halos::Arrivals Halos::start(Element element, std::span<const Part> sends, std::span<const Part> receives,
-                             const Origin& origin) {
+void Halos::keep_pace() {
   // Work that waits for a message does not hold its caller back, so this does.
   constexpr std::size_t most_in_flight = 8;
-  // On the CPU, polling takes its time from the kernels.
-  const bool polls = urgent.device().engine().backend().traits().own_memory || fiber_hooks() != nullptr;
+  const auto has_ended = [](const std::vector<State>& messages) {
+    return std::ranges::all_of(messages, &FutureState::done);
+  };
+  while (!in_flight_.empty() && has_ended(in_flight_.front())) in_flight_.pop_front();
+  Engine& engine = urgent.device().engine();
+  const bool on_cpu = !engine.backend().traits().own_memory;
+  // Where threads would only take turns, one does it all: it runs the kernels, and sees the messages through.
+  if (!has_spare_cpu() && fiber_hooks() == nullptr && in_flight_.size() >= (on_cpu ? 1 : most_in_flight)) {
+    const auto work = [&] {
+      if (on_cpu) engine.drain();
+      poll_watches();
+      help_progress();
+      return has_ended(on_cpu ? in_flight_.back() : in_flight_.front());
+    };
+    const Polling polling;
+    flush_all();
+    if (!work()) poll_until(work);
+  }
   for (; in_flight_.size() >= most_in_flight; in_flight_.pop_front()) {
     flush_all();
+    // On the CPU, polling takes its time from the kernels.
     for (const State& message : in_flight_.front())
-      polls ? wait_until([&] { return message->done(); }) : sleep_until_done(*message, Deadline::max());
+      !on_cpu || fiber_hooks() != nullptr ? wait_until([&] { return message->done(); })
+                                          : sleep_until_done(*message, Deadline::max());
   }
+}
+
+Halos::Arrivals Halos::start(Element element, std::span<const Part> sends, std::span<const Part> receives,
+                             const Origin& origin) {
   const auto packed_like = [](const Listed& elements) {
     const Storage& storage = *Storage::of(elements.array);
     return new_array(storage.engine, storage.type, elements.shape());

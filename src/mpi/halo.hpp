@@ -34,6 +34,8 @@ class Halos {
 
   Halos(NetworkPtr network, Device device);
 
+  /// Call it before queueing a step. It keeps the caller from running far ahead of the messages.
+  void keep_pace();
   /// Posts the messages. What is queued between this and finish() overlaps them.
   Arrivals start(Element element, std::span<const Part> sends, std::span<const Part> receives, const Origin& origin);
   void finish(const Arrivals& arrivals, const Origin& origin);

@@ -24,10 +24,36 @@ class Progress {
   void post(std::function<void()> start) {
     const std::lock_guard lock(mutex_);
     posted_.push_back(std::move(start));
-    woken_.notify_one();
+    if (!stands_by_) woken_.notify_one();
   }
 
   void suspend(Until& until, std::coroutine_handle<> job) { waiting_.emplace_back(&until, job); }
+
+  /// Returns whether anything has happened.
+  bool take_turn() {
+    const std::unique_lock turn(turn_mutex_, std::try_to_lock);
+    if (!turn) return false;
+    std::unique_lock lock(mutex_);
+    const auto posted = std::exchange(posted_, {});
+    is_awaited_ = true;
+    lock.unlock();
+    for (const auto& start : posted) start();
+    bool moved = !posted.empty();
+    for (const auto& [until, job] : std::exchange(waiting_, {})) {
+      const bool is_done = until->await_ready();
+      is_done ? job.resume() : suspend(*until, job);
+      moved |= is_done;
+    }
+    is_awaited_ = !waiting_.empty();
+    return moved;
+  }
+
+  void note_help() {
+    if (was_helped_.exchange(true)) return;
+    // Its thread may be in a sleep that only a post ends.
+    const std::lock_guard lock(mutex_);
+    if (!stands_by_) woken_.notify_one();
+  }
 
  private:
   Progress() {
@@ -36,28 +62,23 @@ class Progress {
 
   [[noreturn]] void serve() {
     sharpen_sleeps();
-    for (Backoff backoff;;) {
+    for (Backoff backoff;; take_turn() ? backoff.reset() : std::this_thread::yield()) {
       std::unique_lock lock(mutex_);
-      const auto rest = backoff.rest();
-      if (posted_.empty() && rest.count() > 0)
-        waiting_.empty() ? woken_.wait(lock) : static_cast<void>(woken_.wait_for(lock, rest));
-      const auto posted = std::exchange(posted_, {});
-      lock.unlock();
-      for (const auto& start : posted) start();
-      bool moved = !posted.empty();
-      for (const auto& [until, job] : std::exchange(waiting_, {})) {
-        const bool is_done = until->await_ready();
-        is_done ? job.resume() : suspend(*until, job);
-        moved |= is_done;
-      }
-      moved ? backoff.reset() : std::this_thread::yield();
+      stands_by_ = was_helped_.exchange(false);
+      const auto rest = stands_by_ ? std::chrono::milliseconds(1) : backoff.rest();
+      if ((!posted_.empty() && !stands_by_) || rest.count() == 0) continue;
+      is_awaited_ || stands_by_ ? static_cast<void>(woken_.wait_for(lock, rest)) : woken_.wait(lock);
     }
   }
 
+  std::atomic<bool> was_helped_{false};
+  std::atomic<bool> is_awaited_{false};  ///< Some job may be suspended.
+  std::mutex turn_mutex_;                ///< Guards `waiting_`, and all that the jobs use.
   std::vector<std::pair<Until*, std::coroutine_handle<>>> waiting_;
-  std::mutex mutex_;  ///< Guards `posted_`.
+  std::mutex mutex_;  ///< Guards what follows.
   std::condition_variable woken_;
   std::vector<std::function<void()>> posted_;
+  bool stands_by_ = false;
 };
 
 }  // namespace
@@ -76,7 +97,17 @@ bool test(std::span<MPI_Request> requests) {
   return done != 0;
 }
 
-void on_progress_thread(std::function<void()> start) { Progress::get().post(std::move(start)); }
+void on_progress_thread(std::function<void()> start, Urgency urgency) {
+  if (urgency == Urgency::low && !has_spare_cpu()) Progress::get().note_help();
+  Progress::get().post(std::move(start));
+}
+
+void help_progress() {
+  Progress::get().note_help();
+  Progress::get().take_turn();
+}
+
+bool has_spare_cpu() { return usable_cpus() > 2; }
 
 bool Until::await_ready() noexcept try { return done_(); } catch (...) {
   error_ = std::current_exception();
@@ -89,11 +120,9 @@ void sharpen_sleeps() { prctl(PR_SET_TIMERSLACK, 1000); }
 
 std::chrono::nanoseconds Backoff::rest() const {
   using namespace std::chrono_literals;
-  // With few CPUs, a poll takes its time from the kernels.
-  const bool has_spare_cpu = usable_cpus() > 2;
   const std::chrono::nanoseconds waited = std::chrono::steady_clock::now() - since_;
-  if (waited < (has_spare_cpu ? 1000us : 20us)) return 0ns;
-  return std::clamp<std::chrono::nanoseconds>(waited / (has_spare_cpu ? 64 : 4), 20us, waited < 1s ? 500us : 2ms);
+  if (waited < (has_spare_cpu() ? 1000us : 20us)) return 0ns;
+  return std::clamp<std::chrono::nanoseconds>(waited / (has_spare_cpu() ? 64 : 4), 20us, waited < 1s ? 500us : 2ms);
 }
 
 void Backoff::pause() const {

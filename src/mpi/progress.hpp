@@ -1,6 +1,6 @@
 #pragma once
 
-// One thread drives all messages, as coroutines that never leave it.
+// Messages are coroutines, which one thread at a time drives: the progress thread, or a waiter that helps it.
 
 #include <mpi.h>
 
@@ -30,8 +30,15 @@ struct Job {
   };
 };
 
-/// Calls `start` on that thread.
-void on_progress_thread(std::function<void()> start);
+/// A `low` job may start a millisecond late, since its poster keeps calling MPI as a rule.
+enum class Urgency : std::uint8_t { low, high };
+
+/// Calls `start` on the thread that drives them.
+void on_progress_thread(std::function<void()> start, Urgency urgency = Urgency::high);
+/// Drives them for one turn. The progress thread stays asleep for as long as the calls keep coming.
+void help_progress();
+/// Without one, the progress thread's polls take their time from the kernels, and from the thread that queues them.
+bool has_spare_cpu();
 
 /// `co_await Until(done)` polls. What `done` throws is thrown there.
 class Until {

@@ -71,7 +71,7 @@ BackendTraits seen_from_afar(const BackendTraits& there) {
           .most_block_bytes = there.most_block_bytes,
           .real_addresses = false,
           .own_memory = true,
-          .baking = there.baking == BackendTraits::Baking::never ? there.baking : BackendTraits::Baking::in_background,
+          .baking = BackendTraits::Baking::in_background,
           .bytes_per_second = there.bytes_per_second};
 }
 

@@ -31,7 +31,7 @@ void Link::send() {
         "a remote device's message");
   // Batches in flight are bounded, but the pieces of an upload are not.
   if (packet.size_bytes() >= piece_bytes) check(MPI_Wait(&request, MPI_STATUS_IGNORE), "a remote device's message");
-  if (!is_seen_out_.exchange(true)) on_progress_thread([this] { see_out(); });
+  if (!is_seen_out_.exchange(true)) on_progress_thread([this] { see_out(); }, Urgency::low);
 }
 
 void Link::ship() {

@@ -62,13 +62,15 @@ struct Loaded {
   std::vector<std::uint32_t> addresses;
 };
 
+/// On a back end with no graphs, it still spares the client a request for each command.
 struct Baked {
   void restore(Bytes& arguments) const {
-    for (const auto& [kernel, first_byte] : kernels) kernel->restore(&arguments[first_byte]);
+    for (std::size_t at = 0; at < kernels.size(); ++at) kernels[at]->restore(&arguments[commands[at].first_byte]);
   }
 
   std::unique_ptr<Executable> graph;
-  std::vector<std::pair<const Loaded*, std::uint32_t>> kernels;
+  std::vector<Command> commands;
+  std::vector<const Loaded*> kernels;
 };
 
 /// One client's use of one device.
@@ -158,7 +160,8 @@ class Guest {
       const Baked& baked = *packet.take<const Baked*>();
       packet.take(arguments_);
       baked.restore(arguments_);
-      backend_->replay(lane, *baked.graph, arguments_);
+      if (baked.graph) return backend_->replay(lane, *baked.graph, arguments_);
+      for (const Command& one : baked.commands) backend_->run(lane, one, arguments_.data());
     } else if (request == Request::upload) {
       const auto to = packet.take<std::uintptr_t>();
       const std::span<std::byte> bytes = packet.take_bytes();
@@ -234,11 +237,12 @@ class Guest {
     auto baked = std::make_unique<Baked>();
     for (Command& command : spec.commands) {
       const auto* kernel = reinterpret_cast<const Loaded*>(command.code);
-      baked->kernels.emplace_back(kernel, command.first_byte);
+      baked->kernels.push_back(kernel);
       command.code = kernel->code.get();
     }
+    baked->commands = spec.commands;
     baked->restore(spec.arguments);
-    baked->graph = backend_->bake(spec);
+    if (backend_->traits().baking != BackendTraits::Baking::never) baked->graph = backend_->bake(spec);
     return baked;
   }
 

@@ -1,10 +1,10 @@
 #include "runtime/activity.hpp"
 
 #include <atomic>
+#include <boost/intrusive/list.hpp>
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
-#include <set>
 #include <thread>
 
 #include "runtime/fibers.hpp"
@@ -20,8 +20,8 @@ std::atomic<std::int64_t> backlog{0};
 std::atomic<std::int64_t> stalled{0};  ///< The part of the backlog that was seen to wait for outside events.
 
 struct Shared {
-  std::mutex ticket_mutex;  ///< Guards `tickets`, and changes of `backlog` and `stalled`.
-  std::set<std::uint64_t> tickets;
+  std::mutex ticket_mutex;                 ///< Guards `tickets`, and changes of `backlog` and `stalled`.
+  boost::intrusive::list<Ticket> tickets;  ///< Oldest first.
   std::mutex sleep_mutex;
   std::condition_variable changed;
 };
@@ -59,14 +59,14 @@ std::uint64_t ticket_clock() noexcept { return tickets_given; }
 Ticket::Ticket(std::int64_t weight) : weight_(weight) {
   const std::lock_guard lock(shared().ticket_mutex);
   number_ = ++tickets_given;
-  shared().tickets.insert(shared().tickets.end(), number_);
+  shared().tickets.push_back(*this);
   backlog += weight_;
 }
 
 Ticket::~Ticket() {
   {
     const std::lock_guard lock(shared().ticket_mutex);
-    shared().tickets.erase(number_);
+    shared().tickets.erase(shared().tickets.iterator_to(*this));
     backlog -= weight_;
     stalled = std::min<std::int64_t>(stalled, backlog);
   }
@@ -75,7 +75,7 @@ Ticket::~Ticket() {
 
 bool Ticket::any_before(std::uint64_t clock) {
   const std::lock_guard lock(shared().ticket_mutex);
-  return !shared().tickets.empty() && *shared().tickets.begin() <= clock;
+  return !shared().tickets.empty() && shared().tickets.front().number() <= clock;
 }
 
 bool Ticket::too_many() noexcept { return backlog - stalled > backlog_limit; }

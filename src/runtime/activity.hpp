@@ -3,6 +3,7 @@
 // What the process has in hand outside its devices' lanes, and how a thread waits for that to change.
 
 #include <algorithm>
+#include <boost/intrusive/list_hook.hpp>
 #include <condition_variable>
 #include <cstdint>
 #include <functional>
@@ -28,7 +29,7 @@ class Busy {
 std::uint64_t ticket_clock() noexcept;
 
 /// Held by work that sync() waits for and that is not on a lane yet. Its weight counts toward the bound on such work.
-class Ticket {
+class Ticket : public boost::intrusive::list_base_hook<> {
  public:
   /// The weight at which callers are held back. An Op weighs 1.
   static constexpr std::int64_t backlog_limit = 1 << 14;

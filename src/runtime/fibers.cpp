@@ -7,7 +7,7 @@
 #include "runtime/fibers.hpp"
 
 #include <atomic>
-#include <list>
+#include <boost/intrusive/list.hpp>
 #include <mutex>
 #include <optional>
 
@@ -28,24 +28,26 @@ struct WaitingFiber {
 class FiberList {
  public:
   /// A fiber's place in the list.
-  class Member {
+  class Member : public boost::intrusive::list_base_hook<> {
    public:
-    Member(FiberList& list, WaitingFiber& fiber) : list_(list) {
+    Member(FiberList& list, WaitingFiber& fiber) : list_(list), fiber_(fiber) {
       const std::lock_guard lock(list.mutex_);
-      place_ = list.fibers_.insert(list.fibers_.end(), &fiber);
+      list.fibers_.push_back(*this);
       ++list.size_;
     }
     Member(const Member&) = delete;
     Member& operator=(const Member&) = delete;
     ~Member() {
       const std::lock_guard lock(list_.mutex_);
-      list_.fibers_.erase(place_);
+      list_.fibers_.erase(list_.fibers_.iterator_to(*this));
       --list_.size_;
     }
 
    private:
+    friend FiberList;
+
     FiberList& list_;
-    std::list<WaitingFiber*>::iterator place_;
+    WaitingFiber& fiber_;
   };
 
   /// Wakes up to `most` of those that still wait.
@@ -53,8 +55,8 @@ class FiberList {
     if (size_ == 0) return;
     const std::lock_guard lock(mutex_);
     for (auto at = fibers_.begin(); at != fibers_.end() && most > 0; ++at) {
-      if ((*at)->ended) continue;
-      (*at)->parker->unpark();
+      if (at->fiber_.ended) continue;
+      at->fiber_.parker->unpark();
       --most;
     }
   }
@@ -62,7 +64,7 @@ class FiberList {
  private:
   std::atomic<std::size_t> size_{0};
   std::mutex mutex_;  ///< Guards `fibers_`.
-  std::list<WaitingFiber*> fibers_;
+  boost::intrusive::list<Member> fibers_;
 };
 
 FiberList& waiting_for_anything() {

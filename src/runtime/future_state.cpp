@@ -105,13 +105,13 @@ void FutureState::complete_unmarked(std::shared_ptr<void> value, const FailurePt
 }
 
 bool FutureState::complete(std::shared_ptr<void> value, FailurePtr failure) {
-  std::vector<Callback> callbacks;
+  Callbacks callbacks;
   {
     const std::lock_guard lock(mutex_);
     if (done_) return false;
     value_ = std::move(value);
     failure_ = std::move(failure);
-    callbacks.swap(callbacks_);
+    callbacks = std::exchange(callbacks_, {});
     done_ = true;
   }
   wake_waiters();

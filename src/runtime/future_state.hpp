@@ -55,6 +55,7 @@ class FutureState {
     std::function<void()> run;
     std::function<bool()> obsolete;
   };
+  using Callbacks = boost::container::small_vector<Callback, 1>;
 
   std::weak_ptr<FutureState> copies_;
   const std::uint64_t ticket_;
@@ -63,7 +64,7 @@ class FutureState {
   std::mutex mutex_;  ///< Guards what follows, until it is done.
   std::shared_ptr<void> value_;
   FailurePtr failure_;
-  std::vector<Callback> callbacks_;
+  Callbacks callbacks_;
   boost::container::small_vector<std::weak_ptr<FutureState>, 1> followed_;
 };
 

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "base/fork.hpp"
+#include "base/host.hpp"
 #include "runtime/activity.hpp"
 #include "runtime/continuations.hpp"
 #include "runtime/engine.hpp"
@@ -38,7 +39,8 @@ void for_each_engine(Action action) {
   constexpr int ticks_before_sleep = 32;  // Waking this thread costs the caller a system call.
   prctl(PR_SET_TIMERSLACK, 5000);
   for (int quiet = 0;;) {
-    std::this_thread::sleep_for(100us);
+    // On the only CPU, a look takes its time from a thread that is looking anyway.
+    std::this_thread::sleep_for(Polling::any() && usable_cpus() == 1 ? 1000us : 100us);
     // Announced before the last look, so that whatever that misses wakes it.
     const bool last_look = ++quiet >= ticks_before_sleep;
     if (last_look) background_asleep = true;

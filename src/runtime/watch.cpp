@@ -37,7 +37,8 @@ Watches& watches() {
 void watch(WatchSource source, std::uint64_t order, std::function<bool()> passed, std::function<void()> then) {
   {
     const std::lock_guard lock(watches().mutex);
-    watches().queues[source].emplace(order, Watch{std::move(passed), std::move(then)});
+    auto& queue = watches().queues[source];
+    queue.emplace_hint(queue.end(), order, Watch{std::move(passed), std::move(then)});
     ++watch_count;
   }
   wake_background();
@@ -53,6 +54,7 @@ void watch(Lanes& lanes, Point point, std::function<void()> reached) {
 
 Polling::Polling() noexcept { ++pollers; }
 Polling::~Polling() { --pollers; }
+bool Polling::any() noexcept { return pollers > 0; }
 
 bool poll_watches_if_neglected() {
   // A fiber or a continuation may run for long between two polls of its thread.

@@ -33,6 +33,8 @@ class Polling {
   Polling(const Polling&) = delete;
   Polling& operator=(const Polling&) = delete;
   ~Polling();
+
+  static bool any() noexcept;
 };
 
 /// Whether some thread is in the middle of telling waiters. One that was told should wait for the rest before it starts
