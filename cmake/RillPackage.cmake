@@ -1,5 +1,5 @@
 # Makes the target `rill` a product: its version, and the packages for find_package(Rill), pkg-config and CPack.
-# The library is shared and all of its dependencies are private. Only rill::fiber has one to find.
+# The library is shared and all of its dependencies are private. Only rill::fiber and rill::mpi have one to find.
 
 include(CMakePackageConfigHelpers)
 

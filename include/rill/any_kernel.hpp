@@ -82,11 +82,23 @@ class AnyKernel {
 
   void call(const Launch& launch, std::span<const AnyArgument> arguments, CallSite site = CallSite::here()) const;
 
+  /// Takes the place of the call along, which no parameter after a pack could.
+  struct FirstArgument {
+    template <class T>
+    FirstArgument(T&& given,
+                  CallSite where = CallSite::here()) noexcept  // NOLINT(bugprone-forwarding-reference-overload)
+        : value(given), site(where) {}
+
+    AnyArgument value;
+    CallSite site;
+  };
+
   /// For a kernel in OKL, or a C++ function.
-  template <class... Arguments>
-  void operator()(Arguments&&... arguments) const {
-    call({}, std::array<AnyArgument, sizeof...(Arguments)>{AnyArgument(arguments)...}, {});
+  template <class... Others>
+  void operator()(const FirstArgument& first, Others&&... others) const {
+    call({}, std::array<AnyArgument, 1 + sizeof...(Others)>{first.value, AnyArgument(others)...}, first.site);
   }
+  void operator()() const { call({}, {}, {}); }
 
  private:
   detail::NativeTarget target_;

@@ -31,6 +31,23 @@ void* wait_for_value(FutureState* state, CallSite site);
 /// Whether another future has the same value.
 bool is_shared(const std::shared_ptr<FutureState>& state);
 
+/// The deleter of a value that cannot be copied. Several futures may share the value, and so learn that it is gone.
+struct SoleValue {
+  void operator()(void* value) const noexcept { destroy(value); }
+
+  void (*destroy)(void*);
+  bool is_taken = false;
+};
+
+template <class T, class From>
+std::shared_ptr<void> make_value(From&& from) {
+  if constexpr (std::is_copy_constructible_v<T>) {
+    return std::make_shared<T>(std::forward<From>(from));
+  } else {
+    return {new T(std::forward<From>(from)), SoleValue{[](void* value) { delete static_cast<T*>(value); }}};
+  }
+}
+
 /// What a host function or a continuation returned: a value, or a future to end with.
 struct Outcome {
   std::shared_ptr<void> value;
@@ -56,7 +73,7 @@ Outcome outcome_of(Call&& call) {
     if (!future.state()) throw Error("the function returned an empty future");
     return {nullptr, future.state()};
   } else {
-    return {std::make_shared<R>(call()), nullptr};
+    return {make_value<R>(call()), nullptr};
   }
 }
 
@@ -65,18 +82,15 @@ void schedule(const std::shared_ptr<FutureState>& state, Scheduler scheduler, st
 /// The future of `next`, which runs once the state is complete: after a failure too, if `always`.
 std::shared_ptr<FutureState> then(const std::shared_ptr<FutureState>& state, Scheduler scheduler, bool always,
                                   std::function<Outcome()> next, CallSite site);
-void* value_of(const FutureState& state);
-/// Later uses of the state throw.
-void give_away(FutureState& state);
+/// Throws Error if it cannot be copied, and has been taken.
+void* value_of(const FutureState& state, bool takes_it = false);
 
 /// The value of a future that has ended well. The last copy gives it away, as any does if it cannot be copied.
 template <class T>
 T take_value(std::shared_ptr<FutureState> state) {
-  T& value = *static_cast<T*>(value_of(*state));
+  T& value = *static_cast<T*>(value_of(*state, true));
   if constexpr (std::is_copy_constructible_v<T>) {
     if (is_shared(state)) return value;
-  } else {
-    give_away(*state);
   }
   return std::move(value);
 }
@@ -210,7 +224,7 @@ class Promise {
   void set_value(U&& value) const
     requires(!std::is_void_v<T>)
   {
-    detail::fulfil(state_.get(), std::make_shared<T>(std::forward<U>(value)), nullptr);
+    detail::fulfil(state_.get(), detail::make_value<T>(std::forward<U>(value)), nullptr);
   }
 
   void set_exception(const std::exception_ptr& failure) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Kernels in CUDA, plain C++ or OKL, with pointers for parameters.
+// Kernels in CUDA, OpenCL C, plain C++ or OKL, with pointers for parameters.
 
 #include <array>
 #include <complex>
@@ -69,14 +69,14 @@ struct Launch {
 
 enum class Language : std::uint8_t {
   by_name,  ///< OKL for a file that ends in .okl, and otherwise native.
-  native,   ///< CUDA on a GPU, C++ on `cpu` and `sim`.
+  native,   ///< CUDA on `cuda`, OpenCL C on `opencl`, C++ on `cpu` and `sim`.
   okl
 };
 
 struct BuildOptions {
   std::map<std::string, std::string> defines{};
   std::vector<std::string> include_paths{};
-  std::vector<std::string> flags{};  ///< For NVRTC or the C++ compiler, one argument each.
+  std::vector<std::string> flags{};  ///< For the device's compiler, one argument each.
   Language language = Language::by_name;
   std::string preamble{};  ///< Text that comes before the source, such as #include lines.
 
@@ -202,7 +202,7 @@ class NativeKernel {
   detail::Ref<detail::Counted> stream_;
 };
 
-/// Source that is built at run time, through the cache: CUDA for a GPU, and C++ for `cpu` and `sim`, where a kernel is
+/// Source that is built at run time, through the cache: CUDA, OpenCL C, or C++ for `cpu` and `sim`, where a kernel is
 /// a function that is called once for each `Launch{}`; or OKL, for any device. Copies share it, and any thread may use
 /// them.
 class Program {

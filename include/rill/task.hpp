@@ -57,7 +57,7 @@ class CoroutineEnd {
 
 template <class T>
 struct CoroutineReturn : CoroutineEnd {
-  void return_value(T value) { value_ = std::make_shared<T>(std::move(value)); }
+  void return_value(T value) { value_ = make_value<T>(std::move(value)); }
 };
 template <>
 struct CoroutineReturn<void> : CoroutineEnd {

@@ -59,7 +59,7 @@ detail::Overwritten<detail::ElementOf<A>> overwritten(A&& array) {
 /// It queues work on the slices, which are on the device; the uploads, work and downloads of different tiles overlap.
 /// A `Slice<const T>` parameter has the halo too, and a `Slice<T>` is written back. It waits for earlier tiles as it
 /// goes, and throws the failure of one. The last may still run when it returns, and fail as any queued work does.
-/// Throws ShapeError if a written array overlaps the halo of another.
+/// Throws ShapeError if a written array overlaps another.
 template <class F, class... A>
 void for_each_tile(const TileOptions& options, F queue, A&&... arrays) {
   [&]<class R, class First, class... P>(std::type_identity<R(First, P...)>) {

@@ -35,6 +35,11 @@ std::int64_t checked_size(const Shape& shape, std::int64_t element_bytes, const 
   return shape.size();
 }
 
+void check_values(std::size_t count, const Shape& shape, ElementType type, const Origin& origin) {
+  if (std::cmp_not_equal(count, checked_size(shape, type.size_bytes, origin)))
+    fail<ShapeError>(origin, "{} values were given, but the shape {} has {}", count, describe(shape), shape.size());
+}
+
 Handle checked_array(Engine& engine, ElementType type, const Shape& shape, const Origin& origin) {
   check_may_queue(origin);
   if (type.alignment_bytes > block_alignment_bytes) {
@@ -57,9 +62,7 @@ Handle make_array(ElementType type, const Shape& shape, Device device, CallSite 
 Handle make_array(ElementType type, const Shape& shape, const void* data, std::size_t count, Device device,
                   CallSite site) {
   const Origin origin{"array", site};
-  if (std::cmp_not_equal(count, checked_size(shape, type.size_bytes, origin))) {
-    fail<ShapeError>(origin, "{} values were given, but the shape {} has {}", count, describe(shape), shape.size());
-  }
+  check_values(count, shape, type, origin);
   Engine& engine = device.engine();
   Handle array = checked_array(engine, type, shape, origin);
   if (count == 0) return array;

@@ -14,6 +14,8 @@ Handle checked_array(Engine& engine, ElementType type, const Shape& shape, const
 
 /// The number of elements. Throws ShapeError for a negative extent, or if that many of `element_bytes` overflow.
 std::int64_t checked_size(const Shape& shape, std::int64_t element_bytes, const Origin& origin);
+/// Throws ShapeError unless the shape has that many.
+void check_values(std::size_t count, const Shape& shape, ElementType type, const Origin& origin);
 
 void set_contiguous_strides(Handle& array);
 

@@ -54,13 +54,14 @@ FailurePtr give_memory_back(const Handle& array, const Origin& origin) {
 }
 
 /// The program's memory may go with the Borrowed, though a loan is still open, and so no Op can take a turn on it.
-void give_memory_back_out_of_turn(Storage& storage) {
+void give_memory_back_out_of_turn(Storage& storage, const FailurePtr& failure) {
   {
     const std::lock_guard lock(storage.engine.window().mutex());
     if (std::exchange(storage.returned, true)) return;
   }
   settle();
   storage.engine.with_issue_lock([&] {
+    storage.device->mark({}, failure);  // For the Ops that still wait for an outside event.
     if (!storage.borrowed) return;
     if (!storage.engine.lanes().fault()) storage.device->to_host(false);
     storage.device->set_home(nullptr);
@@ -74,9 +75,7 @@ Handle borrow(void* first, std::size_t count, const Shape& shape, ElementType ty
               CallSite site) {
   const Origin origin{"borrow", site};
   check_may_wait(origin);
-  if (std::cmp_not_equal(count, checked_size(shape, type.size_bytes, origin))) {
-    fail<ShapeError>(origin, "{} values were given, but the shape {} has {}", count, describe(shape), shape.size());
-  }
+  check_values(count, shape, type, origin);
   const ForeignElements elements{first, 0, shape.rank(), shape.begin(), nullptr, type, writable};
   Engine& engine = device.engine();
   if (count == 0 || !engine.backend().traits().own_memory)
@@ -108,7 +107,7 @@ void end_borrow_quietly(const Handle& array, CallSite site) noexcept {
   } catch (...) {
     failure = report_failure(std::current_exception(), origin);
     try {
-      if (HostFunctionScope::ticket() == 0) give_memory_back_out_of_turn(*Storage::of(array));
+      if (HostFunctionScope::ticket() == 0) give_memory_back_out_of_turn(*Storage::of(array), failure);
     } catch (...) {
       report_failure(std::current_exception(), origin);
     }

@@ -9,11 +9,7 @@ void refuse_exchange(const std::string& reason, const char* operation, CallSite 
 }
 
 Device device_for_exchange(const std::string& name, const char* operation, CallSite site) {
-  try {
-    return Device(name);
-  } catch (const Error&) {
-    std::rethrow_exception(with_origin(std::current_exception(), {operation, site}));
-  }
+  return blaming({operation, site}, [&] { return Device(name); });
 }
 
 }  // namespace rill::detail

@@ -12,10 +12,6 @@ namespace {
 
 bool has_own_memory(const Storage& storage) { return storage.engine.backend().traits().own_memory; }
 
-Handle layout_of(const Handle& array) {
-  return {.offset = array.offset, .shape = array.shape, .strides = array.strides};
-}
-
 }  // namespace
 
 void HostAccess::add(const Handle& array, Mode mode, bool direct) {
@@ -29,6 +25,7 @@ void HostAccess::lock() {
     // If the upload found no memory later, what the task wrote would be lost.
     const Storage& storage = *Storage::of(entry.array);
     if (!has_own_memory(storage) || storage.lives_on_host() || entry.direct) continue;
+    check_pinned_room(entry);
     storage.engine.reserve(*storage.device, false, origin_);
   }
   relock();
@@ -65,19 +62,32 @@ bool HostAccess::must_share(const Entry& entry) const {
   });
 }
 
+std::uint64_t HostAccess::bytes_to_stage(const Entry& entry) const {
+  const Storage& storage = *Storage::of(entry.array);
+  return (must_share(entry) ? storage.size : entry.array.shape.size()) * storage.type.size_bytes;
+}
+
+/// A late failure would mark elements that are intact.
+void HostAccess::check_pinned_room(const Entry& entry) const {
+  const Storage& storage = *Storage::of(entry.array);
+  Pool& pinned = storage.engine.pool(Space::host);
+  const std::uint64_t size_bytes = bytes_to_stage(entry);
+  const auto has_room = [&] {
+    const std::lock_guard lock(storage.engine.window().mutex());
+    return storage.host || size_bytes + pinned.use().used_bytes <= pinned.limit_bytes();
+  };
+  if (!has_room() && (settle(), !has_room())) fail<OutOfMemory>(origin_, "{}", pinned.describe_refusal(size_bytes));
+}
+
 /// That claims all of the array, so a task that may wait for another gets a copy of a small slice instead.
 bool HostAccess::uses_host_copy(const Entry& entry) const {
   constexpr std::uint64_t most_small_bytes = 16 << 20;
   const Storage& storage = *Storage::of(entry.array);
-  if (storage.host || storage.foreign || !has_own_memory(storage)) return false;
-  if (entry.direct) return storage.lives_on_host();
-  const bool is_all = must_share(entry) || entry.array.shape.size() == storage.size;
-  const std::uint64_t size_bytes = (is_all ? storage.size : entry.array.shape.size()) * storage.type.size_bytes;
-  Pool& pinned = storage.engine.pool(Space::host);
-  if (2 * size_bytes + pinned.use().used_bytes > pinned.limit_bytes()) return true;
-  return storage.lives_on_host() &&
-         (is_all || !snapshots_ ||
-          size_bytes > std::min(most_small_bytes, storage.engine.pool(Space::device).room_bytes() / 8));
+  if (storage.host || storage.foreign || !storage.lives_on_host()) return false;
+  const std::uint64_t size_bytes = bytes_to_stage(entry);
+  return entry.direct || !snapshots_ || size_bytes == storage.device->size_bytes() ||
+         size_bytes > std::min({most_small_bytes, storage.engine.pool(Space::device).room_bytes() / 8,
+                                storage.engine.pool(Space::host).limit_bytes() / 8});
 }
 
 /// Views share a host copy by moving their whole storage, which foreign memory cannot do. So those of one foreign
@@ -126,7 +136,7 @@ std::vector<HostAccess::Placed> HostAccess::place(HostTask& task) {
       continue;
     }
     const Storage& storage = *Storage::of(entry.array);
-    const Region region = region_of(entry.array, entry.array.shape, storage.size, entry.array.part);
+    const Region region = part_region_of(entry.array);
     if (entry.in_host_copy) {
       task.add_claim(*storage.device, region, entry.mode, HostTask::Where::nowhere);
       const Mode mode = entry.mode == Mode::read ? Mode::read : Mode::update;
@@ -145,9 +155,8 @@ std::vector<HostAccess::Placed> HostAccess::place(HostTask& task) {
       places.push_back(stage(entry, task));
       continue;
     }
-    places.push_back({layout_of(entry.array),
-                      task.add_claim(storage.host ? *storage.host : *storage.device, region, entry.mode),
-                      storage.type.size_bytes});
+    places.push_back(
+        {layout_of(entry.array), task.add_claim(storage.buffer(), region, entry.mode), storage.type.size_bytes});
   }
   return places;
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -14,7 +13,7 @@ namespace rill::detail {
 /// Memory that the host can use is used in place. Otherwise an array that is written whole moves to the host until a
 /// kernel next needs it, and anything else is staged: only its own elements are copied out, and back if it is written.
 /// A staged array that is only read is a snapshot, so later Ops do not wait for the task.
-/// An array that is borrowed, or too large for its device or for pinned memory, is used in its host copy.
+/// An array that is borrowed or too large for its device is used in its host copy.
 /// Foreign memory is always staged, so that it is up to date after the task and its gaps are left alone.
 class HostAccess {
  public:
@@ -68,6 +67,8 @@ class HostAccess {
 
   Recorder& recorder_for(const Storage& storage);
   bool must_share(const Entry& entry) const;
+  std::uint64_t bytes_to_stage(const Entry& entry) const;
+  void check_pinned_room(const Entry& entry) const;
   bool uses_host_copy(const Entry& entry) const;
   void use_stand_ins();
   Placed stage(Entry& entry, HostTask& task);

@@ -1,5 +1,4 @@
 // Copies that the host makes in the background: between devices, and from and to the program's own memory.
-#include <cstring>
 #include <rill/detail/elements.hpp>
 
 #include "array/arrays.hpp"
@@ -24,10 +23,8 @@ Handle all_of(Handle array) {
 std::shared_ptr<FutureState> queue_copy(const Handle& array, Mode mode, const Origin& origin, Recording::Call queue) {
   check_may_queue(origin);
   if (array.shape.size() == 0) return ended_future();
-  Recording* recording = current_scope().recording;
-  if (recording == nullptr) return queue();
-  auto future = recording->add_call(origin, std::move(queue));
-  recording->use(*Storage::of(array), mode);
+  auto future = now_or_recorded(origin, std::move(queue));
+  if (Recording* recording = current_scope().recording) recording->use(*Storage::of(array), mode);
   return future;
 }
 
@@ -126,9 +123,7 @@ std::shared_ptr<FutureState> when_written(const Handle& array, CallSite site) {
   const Storage& storage = *Storage::of(array);
   Recorder recorder(storage.engine, origin, {});
   recorder.check_loans(storage, Mode::read);
-  auto future = recorder.when_written([&](ReadyTask& task) {
-    task.await(storage.host ? *storage.host : *storage.device, region_of(array, array.shape, storage.size, array.part));
-  });
+  auto future = recorder.when_written([&](ReadyTask& task) { task.await(storage.buffer(), part_region_of(array)); });
   recorder.commit();
   return future;
 }

@@ -27,8 +27,8 @@ const Function& for_range(const Function& function, const RangeArgument& range) 
 
 Region reach_of(const Handle& array, const RangeArgument& range) {
   const std::int64_t size = Storage::of(array)->size;
-  if (!array.follows_range || range.first == nullptr) return region_of(array, array.shape, size, array.part);
-  Handle box{.offset = array.offset, .shape = array.shape, .strides = array.strides};
+  if (!array.follows_range || range.first == nullptr) return part_region_of(array);
+  Handle box = layout_of(array);
   for (int back = 0; back < range.shape.rank(); ++back) {
     const int axis = array.shape.rank() - 1 - back;
     const int own = range.shape.rank() - 1 - back;

@@ -1,6 +1,5 @@
 // Host access by the calling thread: reads, and HostViews.
 
-#include <optional>
 #include <rill/detail/elements.hpp>
 
 #include "array/checks.hpp"
@@ -10,7 +9,6 @@
 #include "array/raw_view.hpp"
 #include "array/transfer.hpp"
 #include "base/fork.hpp"
-#include "runtime/activity.hpp"
 #include "runtime/loan_task.hpp"
 #include "runtime/process.hpp"
 #include "trace/trace.hpp"

@@ -52,7 +52,7 @@ void fill_new(Storage& storage, const void* data, const Origin& origin) {
     engine.reserve(*storage.device, false, origin);
     storage.host = engine.make_buffer(Space::host, size_bytes);
   }
-  Buffer& first = storage.host ? *storage.host : *storage.device;
+  Buffer& first = storage.buffer();
   Engine::Reserved address;
   try {
     address = engine.reserve(first, true, origin);

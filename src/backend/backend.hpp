@@ -220,7 +220,7 @@ class Backend {
   /// Calls `action` with this device as the thread's current one, for other libraries.
   virtual void as_current(const std::function<void()>& action) { action(); }
 
-  /// The last three only if the traits say that it has its own memory.
+  /// Traces and other ranks need channels. A device with its own memory needs them too, and write().
   virtual std::unique_ptr<Channel> open_channel() { return nullptr; }
   /// Queues a copy from the host, of at most 64 KiB, which it has taken when it returns.
   virtual void write(int /*lane*/, void* /*to*/, std::span<const std::byte> /*bytes*/) {}

@@ -4,8 +4,7 @@
 #include <boost/container/small_vector.hpp>
 #include <utility>
 
-#include "base/interval_index.hpp"
-#include "base/region.hpp"
+#include "base/region_index.hpp"
 
 namespace rill::detail {
 
@@ -46,36 +45,30 @@ class AccessLog {
   void erase_if(Predicate predicate, const Region& near = {}) {
     for (Entries* entries : {&writes_, &reads_}) {
       entries->few.erase(std::remove_if(entries->few.begin(), entries->few.end(), predicate), entries->few.end());
-      if (entries->many.size() > 0) entries->many.erase_near_if(interval_of(near), predicate);
+      if (entries->many.size() > 0) entries->many.erase_near_if(near, predicate);
     }
   }
 
   std::size_t size() const noexcept { return writes_.size() + reads_.size(); }
 
  private:
-  static IntervalIndex<Entry>::Interval interval_of(const Region& region) {
-    if (region.whole()) return {0, ~std::uint64_t{0}};
-    return {static_cast<std::uint64_t>(region.offset), static_cast<std::uint64_t>(region.offset + span_of(region))};
-  }
-
   struct Entries {
     std::size_t size() const noexcept { return few.size() + many.size(); }
 
     void add(Entry entry) {
       constexpr std::size_t most_few = 16;
       if (few.size() < most_few || entry.region().whole()) return few.push_back(std::move(entry));
-      const auto interval = interval_of(entry.region());
-      many.add(interval, std::move(entry));
+      many.add(std::move(entry));
     }
 
     template <class Visit>
     void for_each_near(const Region& region, const Visit& visit) const {
       for (const Entry& entry : few) visit(entry);
-      if (many.size() > 0) many.for_each_near(interval_of(region), visit);
+      if (many.size() > 0) many.for_each_near(region, visit);
     }
 
     boost::container::small_vector<Entry, sizeof(Entry) <= 16 ? 2 : 0> few;
-    IntervalIndex<Entry> many;
+    RegionIndex<Entry> many;
   };
 
   Entries writes_;

@@ -21,6 +21,10 @@ void store(std::byte* to, const T& value) {
   std::memcpy(to, &value, sizeof(T));
 }
 
+inline void add_to_pointer(std::byte* pointer, std::uintptr_t amount) {
+  store(pointer, load<std::uintptr_t>(pointer) + amount);
+}
+
 /// The bytes of a vector whose elements have no padding, and so can be compared and hashed as bytes.
 template <class Vector>
 std::span<const std::byte> bytes_of(const Vector& values) {
@@ -40,6 +44,9 @@ constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t word) {
   hash = (hash ^ word) * 0x9e37'79b9'7f4a'7c15;
   return hash ^ (hash >> 29);
 }
+
+/// Arguments are packed at multiples of 8 bytes, whatever their alignment.
+constexpr std::uint32_t padded(std::uint32_t size_bytes) { return (size_bytes + 7) & ~7U; }
 
 template <class T>
 constexpr T divide_up(T value, std::type_identity_t<T> divisor) {

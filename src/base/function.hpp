@@ -15,9 +15,6 @@ class Code;
 /// The most that a kernel's arguments may take, which is what every CUDA device accepts.
 inline constexpr std::uint32_t max_argument_bytes = 4096;
 
-/// Arguments are packed at multiples of 8 bytes, whatever their alignment.
-constexpr std::uint32_t padded(std::uint32_t size_bytes) { return (size_bytes + 7) & ~7U; }
-
 /// A kernel body with its template arguments and options, for any device. It lasts until the process ends.
 ///
 /// An Op's argument bytes are: for an index kernel, the number of indices and a Divisor for each axis but the first;

@@ -43,4 +43,13 @@ std::exception_ptr with_origin(const std::exception_ptr& error, const Origin& or
   }
 }
 
+std::string line_directive(CallSite site) {
+  std::string path;
+  for (const char c : std::string_view(site.file)) {
+    if (c == '"' || c == '\\') path += '\\';
+    path += c == '\n' || c == '\r' ? ' ' : c;
+  }
+  return fmt::format("#line {} \"{}\"\n", site.line, path);
+}
+
 }  // namespace rill::detail

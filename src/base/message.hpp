@@ -33,4 +33,15 @@ template <class E, class... Values>
 /// One of Rill's errors, with `origin` before its message. Any other exception is returned as it is.
 std::exception_ptr with_origin(const std::exception_ptr& error, const Origin& origin);
 
+/// Calls `action`, and puts `origin` before the message of an Error that it throws.
+template <class Action>
+decltype(auto) blaming(const Origin& origin, Action action) try {
+  return action();
+} catch (const Error&) {
+  std::rethrow_exception(with_origin(std::current_exception(), origin));
+}
+
+/// Makes a compiler's messages name this place for the next line.
+std::string line_directive(CallSite site);
+
 }  // namespace rill::detail

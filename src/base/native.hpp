@@ -3,6 +3,10 @@
 #include <array>
 #include <cstdint>
 #include <rill/detail/native_type.hpp>
+#include <span>
+#include <utility>
+
+#include "base/bytes.hpp"
 
 namespace rill::detail {
 
@@ -28,6 +32,15 @@ struct NativeLimits {
 
 constexpr std::uint32_t native_size_bytes(std::uint64_t parameter) {
   return (parameter & rill_native::pointer) != 0 ? sizeof(void*) : parameter & rill_native::size_bits;
+}
+
+/// Calls `visit` with each parameter's code, and its place among the argument bytes. Returns their size.
+template <class Visit>
+std::uint32_t for_each_parameter(std::span<const std::uint64_t> signature, Visit visit) {
+  std::uint32_t offset = sizeof(NativeGrid);
+  for (const std::uint64_t code : signature)
+    visit(code, std::exchange(offset, offset + padded(native_size_bytes(code))));
+  return offset;
 }
 
 /// The arguments of matrix products, c = a b, in row-major order: a is m by k, b is k by n, and c has no gaps.

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/message.hpp"
 #include "clc/translator.hpp"
-#include "compile/define.hpp"
 
 namespace rill::detail::clc {
 namespace {

@@ -78,15 +78,6 @@ void lay_out(Function& function, std::string_view list, std::span<const Paramete
 
 }  // namespace
 
-std::string line_directive(CallSite site) {
-  std::string path;
-  for (const char c : std::string_view(site.file)) {
-    if (c == '"' || c == '\\') path += '\\';
-    path += c == '\n' || c == '\r' ? ' ' : c;
-  }
-  return fmt::format("#line {} \"{}\"\n", site.line, path);
-}
-
 Function define_function(const KernelText& text, const char* spelling, KernelOptions options, int index_rank,
                          std::span<const Parameter> parameters, const Argument* arguments) {
   Function function{.name = text.name, .options = options, .index_rank = index_rank};

@@ -8,9 +8,6 @@
 
 namespace rill::detail {
 
-/// Makes the compiler's messages name this place for the next line.
-std::string line_directive(CallSite site);
-
 /// Makes a Function of what a macro captured. `spelling` names the template arguments, if there are any.
 /// `arguments` are those of any call; they show where the views are in a struct.
 Function define_function(const KernelText& text, const char* spelling, KernelOptions options, int index_rank,

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/file.hpp"
-#include "compile/define.hpp"
+#include "base/message.hpp"
 
 namespace rill::detail {
 namespace {

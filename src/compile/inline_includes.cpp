@@ -10,7 +10,7 @@
 #include <ranges>
 #include <rill/error.hpp>
 
-#include "compile/define.hpp"
+#include "base/message.hpp"
 
 namespace rill::detail {
 namespace {
@@ -39,15 +39,8 @@ bool ends_in_comment(std::string_view line, bool in_comment) {
 class Inliner {
  public:
   std::string run(const NativeSource& source) {
-    for (const std::string& option : source.options) {
-      const std::string value = option.substr(std::min<std::size_t>(2, option.size()));
-      const std::size_t equals = value.find('=');
-      if (option.starts_with("-I")) folders_.emplace_back(value);
-      if (option.starts_with("-U")) all_ += fmt::format("#undef {}\n", value);
-      if (option.starts_with("-D"))
-        all_ += fmt::format("#define {} {}\n", value.substr(0, equals),
-                            equals == std::string::npos ? "1" : value.substr(equals + 1));
-    }
+    all_ = source.macro_lines();
+    folders_.append_range(source.include_folders());
     add(source.preamble, "the preamble", source.folder);
     add(source.text, source.path, source.folder);
     return std::move(all_);
@@ -88,10 +81,10 @@ class Inliner {
       const fs::path identity = fs::canonical(path, error);
       if (error || !fs::is_regular_file(identity, error)) continue;
       if (std::ranges::contains(open_, identity)) return true;
-      constexpr std::size_t most_depth = 200, most_includes = 10'000, most_bytes = 64 << 20;
-      if (open_.size() >= most_depth || ++includes_ > most_includes || all_.size() > most_bytes)
+      constexpr std::size_t most_depth = 200;
+      if (open_.size() >= most_depth || ++includes_ > most_includes || all_.size() > most_included_bytes)
         throw CompileError(fmt::format("the source has more than {} includes, {} deep or {} bytes with them",
-                                       most_includes, most_depth, most_bytes));
+                                       most_includes, most_depth, most_included_bytes));
       all_ += fmt::format("#ifndef {}\n",
                           guards_.try_emplace(identity, fmt::format("RILL_INCLUDED_{}", guards_.size())).first->second);
       open_.push_back(identity);

@@ -10,8 +10,8 @@
 #include <system_error>
 
 #include "base/file.hpp"
+#include "base/message.hpp"
 #include "compile/cached_binary.hpp"
-#include "compile/define.hpp"
 #include "compile/include_scan.hpp"
 #include "compile/prelude.hpp"
 
@@ -21,6 +21,27 @@ namespace {
 constexpr std::int64_t most_source_bytes = 64 << 20;
 
 }  // namespace
+
+std::string NativeSource::macro_lines() const {
+  std::string lines;
+  for (const std::string& option : options) {
+    const std::string value = option.substr(std::min<std::size_t>(2, option.size()));
+    const std::size_t equals = value.find('=');
+    if (option.starts_with("-U")) lines += fmt::format("#undef {}\n", value);
+    if (option.starts_with("-D"))
+      lines += fmt::format("#define {} {}\n", value.substr(0, equals),
+                           equals == std::string::npos ? "1" : value.substr(equals + 1));
+  }
+  return lines;
+}
+
+std::vector<std::string> NativeSource::include_folders() const {
+  std::vector<std::string> folders;
+  for (const std::string& option : options) {
+    if (option.starts_with("-I")) folders.push_back(option.substr(2));
+  }
+  return folders;
+}
 
 std::optional<std::string> NativeSource::key() const {
   const auto included = IncludeScan(*this).contents();

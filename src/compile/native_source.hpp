@@ -8,6 +8,8 @@
 namespace rill::detail {
 
 inline constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+inline constexpr std::size_t most_includes = 10'000;
+inline constexpr std::size_t most_included_bytes = 64 << 20;
 
 /// A user's source, with all that decides what it compiles to.
 struct NativeSource {
@@ -17,6 +19,10 @@ struct NativeSource {
   std::vector<std::string> options;  ///< As both NVRTC and the C++ compiler spell them.
   std::string preamble{};            ///< Comes before the text.
   bool is_okl = false;  ///< The text is the C++ that OKL has become, whatever the device's own language is.
+
+  /// What the options say to a preprocessor: -D and -U as lines of source, and the folders of -I.
+  std::string macro_lines() const;
+  std::vector<std::string> include_folders() const;
 
   /// Stands for all that and for the files that it includes, as they are now. Null if those cannot be told from the
   /// text.

@@ -16,13 +16,10 @@ Graph Device::record(const std::function<void()>& calls, CallSite site) const {
 
 Future<> Graph::launch(CallSite site) const {
   const detail::Origin origin{"launch", site};
-  detail::check_may_queue(origin);
   if (!recording_) detail::fail<Error>(origin, "the graph was moved from");
-  detail::Recording* outer = detail::current_scope().recording;
-  if (outer == nullptr) return Future<>(recording_->launch(origin));
-  Future<> placeholder(outer->add_call(origin, [inner = recording_, origin] { return inner->launch(origin); }));
-  outer->use_all_of(*recording_);
-  return placeholder;
+  Future<> future(detail::now_or_recorded(origin, [inner = recording_, origin] { return inner->launch(origin); }));
+  if (detail::Recording* outer = detail::current_scope().recording) outer->use_all_of(*recording_);
+  return future;
 }
 
 }  // namespace rill

@@ -21,12 +21,9 @@ struct EventState {
 
 namespace {
 
-/// Runs the action now, or at each launch of the graph that is being recorded.
-void run_or_record(const Origin& origin, std::function<void()> action) {
-  check_may_queue(origin);
-  Recording* recording = current_scope().recording;
-  if (recording == nullptr) return action();
-  recording->add_call(origin, [action = std::move(action)] { return action(), nullptr; });
+template <class Action>
+void run_or_record(const Origin& origin, Action action) {
+  now_or_recorded(origin, [action = std::move(action)] { return action(), nullptr; });
 }
 
 EventState& checked_event(const std::shared_ptr<EventState>& state) {
@@ -92,6 +89,8 @@ Handle read_clock(StreamState& stream, const Origin& origin) {
   const ScopeGuard scope(&stream, true);
   Handle now = new_array(stream.engine, element_of(int64_type), {1});
   if (const auto clock = stream.engine.backend().clock()) return stamp(*clock, stream, now, origin), now;
+  if (stream.engine.backend().traits().dialect == Dialect::opencl)
+    fail<DeviceError>(origin, "{} has no clock that this rank can read", stream.engine.name());
   const Argument argument{&now, nullptr};
   IndexCall(clock_function(), {now.shape, nullptr}, &argument, origin).queue();
   return now;
@@ -108,7 +107,7 @@ void hold_until(const std::shared_ptr<FutureState>& future, const Handle& array,
     post_gate(storage.engine, future, origin, {}, [&](Recorder& recorder, const auto& task) {
       recorder.check(storage, Mode::update);
       recorder.move_to_device(storage, true);
-      task->add_claim(*storage.device, region_of(array, array.shape, storage.size, array.part), Mode::update);
+      task->add_claim(*storage.device, part_region_of(array), Mode::update);
       recorder.post(task);
     });
   });

@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <random>
 #include <rill/mpi/exchange.hpp>
+#include <set>
 
 #include "array/arrays.hpp"
 #include "mpi/halo.hpp"
@@ -49,6 +51,33 @@ struct ExchangeState {
   Lists receives{};
 };
 
+namespace {
+
+/// A rank that awaits one that does not list it would wait for ever.
+void check_mutual(const mpi::Communicator& ranks, const std::set<int>& peers, const Origin& origin) {
+  const auto summed = [&](const std::vector<std::uint64_t>& own) {
+    auto all = rill::array(own, Device("cpu"), origin.site);
+    ranks.all_reduce(all, mpi::Reduce::sum, origin.site);
+    return all.to_vector(origin.site);
+  };
+  // For each rank, a hash of those that list it, less one of those that it lists.
+  std::vector<std::uint64_t> balances(ranks.size());
+  const auto token = [](int rank) { return std::mt19937_64(rank)(); };
+  for (const int peer : peers) balances[peer] += token(ranks.rank()), balances[ranks.rank()] -= token(peer);
+  balances = summed(balances);
+  const auto odd = static_cast<int>(std::ranges::find_if(balances, std::identity()) - balances.begin());
+  if (odd == ranks.size()) return;
+
+  std::vector<std::uint64_t> links(ranks.size());
+  if (ranks.rank() != odd) links[ranks.rank()] = peers.contains(odd) ? 1 : 0;
+  for (const int peer : peers) links[peer] += ranks.rank() == odd && peer != odd ? 1 : 0;
+  links = summed(links);
+  fail<ShapeError>(origin, "of the ranks {} and {}, only one lists the other as a neighbour", odd,
+                   std::ranges::find(links, 1) - links.begin());
+}
+
+}  // namespace
+
 void exchange(const std::shared_ptr<ExchangeState>& state, Element element, const Handle& from, const Handle& to,
               CallSite site) {
   const Origin origin{"exchange", site};
@@ -65,9 +94,14 @@ mpi::Exchange::Exchange(const Communicator& ranks, const std::vector<Neighbour>&
                         CallSite site)
     : state_(std::make_shared<detail::net::ExchangeState>(detail::net::Halos(ranks.network(), device))) {
   const detail::Origin origin{"Exchange", site};
-  std::vector<std::int64_t> received;
+  std::set<int> peers;
   for (const Neighbour& neighbour : neighbours) {
     ranks.network()->check_rank(neighbour.rank, origin);
+    peers.insert(neighbour.rank);
+  }
+  detail::net::check_mutual(ranks, peers, origin);
+  std::vector<std::int64_t> received;
+  for (const Neighbour& neighbour : neighbours) {
     state_->sends.add(neighbour.rank, neighbour.send, device, origin);
     state_->receives.add(neighbour.rank, neighbour.receive, device, origin);
     received.append_range(neighbour.receive);

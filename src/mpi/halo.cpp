@@ -56,8 +56,7 @@ void Halos::keep_pace() {
   if (!has_spare_cpu() && fiber_hooks() == nullptr && in_flight_.size() >= (on_cpu ? 1 : most_in_flight)) {
     const auto work = [&] {
       if (on_cpu) engine.drain();
-      poll_watches();
-      help_progress();
+      poll_as_a_waiter();
       return has_ended(on_cpu ? in_flight_.back() : in_flight_.front());
     };
     const Polling polling;

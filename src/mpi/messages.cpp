@@ -86,12 +86,6 @@ State post_collective(const NetworkPtr& network, Collective what, Element elemen
 
 }  // namespace
 
-State now_or_recorded(const Origin& origin, std::function<State()> queue) {
-  check_may_queue(origin);
-  Recording* recording = current_scope().recording;
-  return recording != nullptr ? recording->add_call(origin, std::move(queue)) : queue();
-}
-
 State post_send(const NetworkPtr& network, Series series, Element element, const Handle& array, Owner owner, int to,
                 const Origin& origin) {
   const Envelope envelope = network->take_send(to, series, origin);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "mpi/network.hpp"
+#include "runtime/recording.hpp"
 
 namespace rill::detail::net {
 
@@ -16,8 +17,5 @@ State post_receive(const NetworkPtr& network, Series series, Element element, co
                    bool takes_fewer, const Origin& origin);
 /// Takes the place of a send that cannot be made.
 void post_failure(const NetworkPtr& network, Series series, const std::string& failure, int to, const Origin& origin);
-
-/// Calls `queue` now, or at each launch of the graph that is being recorded.
-State now_or_recorded(const Origin& origin, std::function<State()> queue);
 
 }  // namespace rill::detail::net

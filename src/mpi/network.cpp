@@ -5,7 +5,6 @@
 
 #include <cstring>
 
-#include "base/bytes.hpp"
 #include "trace/trace.hpp"
 
 namespace rill::detail::net {

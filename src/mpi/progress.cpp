@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/host.hpp"
+#include "runtime/watch.hpp"
 
 namespace rill::detail::net {
 namespace {
@@ -24,6 +25,7 @@ class Progress {
   void post(std::function<void()> start) {
     const std::lock_guard lock(mutex_);
     posted_.push_back(std::move(start));
+    is_awaited_ = true;
     if (!stands_by_) woken_.notify_one();
   }
 
@@ -31,11 +33,9 @@ class Progress {
 
   /// Returns whether anything has happened.
   bool take_turn() {
-    const std::unique_lock turn(turn_mutex_, std::try_to_lock);
-    if (!turn) return false;
+    if (is_driven_.exchange(true)) return false;
     std::unique_lock lock(mutex_);
     const auto posted = std::exchange(posted_, {});
-    is_awaited_ = true;
     lock.unlock();
     for (const auto& start : posted) start();
     bool moved = !posted.empty();
@@ -44,7 +44,9 @@ class Progress {
       is_done ? job.resume() : suspend(*until, job);
       moved |= is_done;
     }
-    is_awaited_ = !waiting_.empty();
+    lock.lock();
+    is_awaited_ = !waiting_.empty() || !posted_.empty();
+    is_driven_ = false;
     return moved;
   }
 
@@ -56,7 +58,17 @@ class Progress {
   }
 
  private:
+  /// The progress thread stays asleep for as long as these calls keep coming.
+  static bool help() {
+    Progress& self = get();
+    if (!self.is_awaited_ || has_spare_cpu()) return false;
+    self.note_help();
+    self.take_turn();
+    return self.is_awaited_;
+  }
+
   Progress() {
+    poll_with_waiters(help);
     std::thread([this] { serve(); }).detach();
   }
 
@@ -72,8 +84,8 @@ class Progress {
   }
 
   std::atomic<bool> was_helped_{false};
-  std::atomic<bool> is_awaited_{false};  ///< Some job may be suspended.
-  std::mutex turn_mutex_;                ///< Guards `waiting_`, and all that the jobs use.
+  std::atomic<bool> is_awaited_{false};  ///< Some job is posted or suspended.
+  std::atomic<bool> is_driven_{false};   ///< Whoever sets it has `waiting_`, and all that the jobs use.
   std::vector<std::pair<Until*, std::coroutine_handle<>>> waiting_;
   std::mutex mutex_;  ///< Guards what follows.
   std::condition_variable woken_;
@@ -100,11 +112,6 @@ bool test(std::span<MPI_Request> requests) {
 void on_progress_thread(std::function<void()> start, Urgency urgency) {
   if (urgency == Urgency::low && !has_spare_cpu()) Progress::get().note_help();
   Progress::get().post(std::move(start));
-}
-
-void help_progress() {
-  Progress::get().note_help();
-  Progress::get().take_turn();
 }
 
 bool has_spare_cpu() { return usable_cpus() > 2; }

@@ -35,9 +35,8 @@ enum class Urgency : std::uint8_t { low, high };
 
 /// Calls `start` on the thread that drives them.
 void on_progress_thread(std::function<void()> start, Urgency urgency = Urgency::high);
-/// Drives them for one turn. The progress thread stays asleep for as long as the calls keep coming.
-void help_progress();
 /// Without one, the progress thread's polls take their time from the kernels, and from the thread that queues them.
+/// Threads that wait in Rill then drive the messages, and it takes over within two milliseconds when none does.
 bool has_spare_cpu();
 
 /// `co_await Until(done)` polls. What `done` throws is thrown there.

@@ -224,11 +224,9 @@ class Guest {
     out.put(module.listed);
     for (const NativeCode& kernel : module.kernels) {
       auto* loaded = kernel.code ? new Loaded{kernel.code, {}} : nullptr;
-      std::uint32_t offset = sizeof(NativeGrid);
-      for (const std::uint64_t code : kernel.signature) {
+      for_each_parameter(kernel.signature, [&](std::uint64_t code, std::uint32_t offset) {
         if (loaded != nullptr && (code & rill_native::pointer) != 0) loaded->addresses.push_back(offset);
-        offset += padded(native_size_bytes(code));
-      }
+      });
       out.put(loaded, kernel.signature, kernel.limits);
     }
   }

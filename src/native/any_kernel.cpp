@@ -49,7 +49,8 @@ void AnyKernel::call(const Launch& launch, std::span<const AnyArgument> argument
       erased[at].value = reinterpret_cast<const void*>(given.bits_);
     }
     const std::uint64_t kind = wanted & type::kind_bits;
-    may_hide_pointers |= kind == type::address || (kind == type::record && (wanted & type::size_bits) % 8 == 0);
+    may_hide_pointers |=
+        kind == type::address || kind == type::nothing || (kind == type::record && (wanted & type::size_bits) % 8 == 0);
     if (given.array_ != nullptr && given.bits_ > static_cast<std::uint64_t>(given.array_->shape.size())) {
       fail<ShapeError>(origin, "argument {} points {} bytes into an array of {}", at + 1,
                        static_cast<std::int64_t>(given.bits_), given.array_->shape.size());

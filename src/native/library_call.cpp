@@ -36,7 +36,10 @@ struct LibraryArrays {
   }
 
   void check(const Recorder& recorder) const {
-    for (const auto& [view, array] : all) recorder.check(*Storage::of(array), view.mode);
+    boost::container::small_vector<Touch, 8> touches;
+    for (const auto& [view, array] : all) touches.push_back({Storage::of(array), {}, 0, view.mode});
+    recorder.check_fit({touches.data(), touches.size()});
+    for (const Touch& touch : touches) recorder.check(*touch.storage, touch.mode);
   }
 
   Engine* engine;
@@ -52,7 +55,7 @@ class LibraryTask final : public FutureTask {
   void add(Recorder& recorder, const LibraryArray& argument) {
     const auto& [view, array] = argument;
     RawView(view.address, view.rank).owner() = {};
-    HostAccess::Placed placed{{.offset = array.offset, .shape = array.shape, .strides = array.strides}};
+    HostAccess::Placed placed{layout_of(array)};
     if (array.shape.size() > 0) {
       const Touch touch = touch_of(array, 0, view.mode);
       recorder.move_to_device(*touch.storage, true);

@@ -68,12 +68,10 @@ struct Factor {
 /// It has no code if the device has no BLAS.
 const Function& gemm_function(Engine& engine, const Origin& origin) {
   const auto define = [&] {
-    try {
+    return blaming(origin, [&] {
       const LibraryCall call = engine.backend().gemm();
       return Function{.name = "matmul", .code = call ? engine.backend().wrap(call) : nullptr, .calls_library = true};
-    } catch (const Error&) {
-      std::rethrow_exception(with_origin(std::current_exception(), origin));
-    }
+    });
   };
   return function_for(define, &engine);
 }

@@ -13,12 +13,10 @@ namespace {
 
 const Function& adopted(const NativeCall& call, Engine& engine, CallSite site) {
   const auto define = [&] {
-    try {
+    return blaming({"cuda::kernel", site}, [&] {
       return define_native(engine.backend().adopt([&] { return call.target.find(call.target.symbol); }, call.signature),
                            call.signature);
-    } catch (const Error&) {
-      std::rethrow_exception(with_origin(std::current_exception(), {"cuda::kernel", site}));
-    }
+    });
   };
   return function_for(define, call.target.symbol, &engine);
 }

@@ -47,12 +47,15 @@ Symbol& Analysis::declare(const Declaration& declaration, const Declarator& decl
   const bool is_steady = symbol.is_constant || !changing.contains(declarator.name.text);
   if (symbol.is_alias) {
     // It leads to memory if any name in its value does. One that is set later may point anywhere.
-    if (declarator.value.empty()) symbol.kind = Kind::pointer;
+    const bool is_set_later = declarator.value.empty() || (symbol.rank > 0 && !declarator.is_reference() &&
+                                                           repointed.contains(declarator.name.text));
+    if (is_set_later) symbol.kind = Kind::pointer;
     for_each_use(declarator.value, [&](const Use& use) {
       const Symbol* source = scopes.find(use.name);
       if (source == nullptr ||
           (use.subscripts >= source->rank && use.kind != Use::Kind::pass && !declarator.is_reference()))
         return;
+      symbol.may_be_own |= source->may_be_own || (is_set_later && source->kind == Kind::own);
       if (is_auto && !declarator.is_reference()) symbol.rank = std::max(symbol.rank, 1);
       if (source->kind == Kind::read_only && symbol.kind == Kind::own) symbol.kind = Kind::read_only;
       if (source->kind == Kind::pointer || source->kind == Kind::memory ||

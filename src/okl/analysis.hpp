@@ -21,7 +21,8 @@ struct Analysis {
   const Helpers& helpers;
   Scopes& scopes;
   Launches& launches;
-  std::set<std::string> changing{};  ///< The names that are, or may be, assigned anywhere in it.
+  std::set<std::string> changing{};   ///< The names that are, or may be, assigned anywhere in it.
+  std::set<std::string> repointed{};  ///< Those that get a new value by `=`, themselves and not what they lead to.
   int time = 0;
   int inner_loops = 0;  ///< Outermost ones, so far.
 

@@ -48,11 +48,13 @@ Effects find_effects(const Statement& statement, const Place& place, Analysis& a
   const bool is_simple = statement.kind == Statement::Kind::simple;
   if (is_simple && first == "break" && !place.may_break) refuse(first, "'break' cannot leave an @outer or @inner loop");
   Effects effects{.jumps = is_simple && first.is_any({"break", "continue"}),
+                  .continues = is_simple && first == "continue",
                   .leaves = is_simple && first.is_any({"return", "goto"}),
                   .has_inner = statement.is(Loop::Role::inner),
                   .has_barrier = statement.kind == Statement::Kind::barrier};
   std::set<const Symbol*> stored;
   bool assigns_own = false;
+  Symbol* repointed = nullptr;
   for_each_use(statement, [&](const Use& use) {
     Symbol* symbol = analysis.scopes.find(use.name);
     if (symbol == nullptr || symbol->kind == Kind::type) return;
@@ -63,6 +65,10 @@ Effects find_effects(const Statement& statement, const Place& place, Analysis& a
                            (symbol->kind == Kind::exclusive && symbol->is_alias);
     const bool writes = kind == Use::Kind::assign || kind == Use::Kind::update;
     const bool may_write = writes || (kind == Use::Kind::pass && !symbol->is_constant);
+    if (repointed != nullptr && (symbol->kind == Kind::own || symbol->may_be_own) &&
+        (use.kind == Use::Kind::pass || use.subscripts < symbol->rank))
+      repointed->may_be_own = true;
+    if (kind == Use::Kind::assign && !use.is_indirect && symbol->kind == Kind::pointer) repointed = symbol;
     effects.touches |= is_memory;
     effects.repeatable &= !stored.contains(symbol);
     if (may_write && is_memory && (!writes || use.is_indirect || symbol->kind == Kind::memory)) {
@@ -71,6 +77,8 @@ Effects find_effects(const Statement& statement, const Place& place, Analysis& a
       effects.stores = true;
       effects.repeatable &= kind != Use::Kind::update && !is_ticket;
       if (writes) stored.insert(symbol);
+      // Then each thread must make the store.
+      if (symbol->may_be_own) effects.assigned_depth = std::min(effects.assigned_depth, symbol->depth);
     } else if (may_write) {
       effects.assigned_depth = std::min(effects.assigned_depth, symbol->depth);
       if (symbol->kind != Kind::exclusive)

@@ -25,7 +25,8 @@ class GpuEmitter final : public Emitter {
     if (dialect_ == Dialect::opencl && threads > 0)
       return fmt::format("__global__ __work_group({}, {}, {})", *fixed_threads(0), *fixed_threads(1),
                          *fixed_threads(2));
-    return fmt::format("__global__ __launch_bounds__({})", threads ? std::min<std::int64_t>(*threads, 1024) : 1024);
+    return fmt::format("__global__ __launch_bounds__({})",
+                       threads ? std::min<std::int64_t>(*threads, 1024) : nest().most_threads);
   }
   std::string block_header() const override { return "const unsigned rill_block = blockIdx.x;"; }
 
@@ -109,8 +110,8 @@ class GpuEmitter final : public Emitter {
       return Emitter::statement(statement);
     prepare(effects);
     // Where no barrier can follow, each thread makes the store that it may go on to read.
-    const bool by_all =
-        !effects.stores || is_needed_by_all || (effects.repeatable && !is_locked && !group_.is_together);
+    const bool by_all = !effects.stores || is_needed_by_all ||
+                        (effects.repeatable && !is_locked && !(group_.is_together && implied_barriers_));
     alone(statement, by_all ? "" : leader());
     pending_.add(effects);
   }

@@ -1,6 +1,6 @@
 #include "okl/emitter.hpp"
 
-#include "compile/define.hpp"
+#include "base/message.hpp"
 
 namespace rill::detail::okl {
 

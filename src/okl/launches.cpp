@@ -44,6 +44,7 @@ class HostCode {
     on_host &= !statement.is(Loop::Role::outer);
     for_each_use(statement, [&](const Use& use) {
       if (analysis_.kind_of(use, 0) != Use::Kind::read) analysis_.changing.insert(use.name.text);
+      if (use.kind == Use::Kind::assign && !use.is_indirect) analysis_.repointed.insert(use.name.text);
       if (on_host && use.kind != Use::Kind::read && use.kind != Use::Kind::pass) host_changing_.insert(use.name.text);
     });
     for (const Statement& child : statement.children) collect_changes(child, on_host);

@@ -27,6 +27,7 @@ struct Nest {
   int setup_braces = 0;
   std::vector<Formula> counts;     ///< Of the @outer loops that are spread over blocks, outermost first.
   std::array<Formula, 3> block{};  ///< Threads along each axis.
+  std::int64_t most_threads = 1;   ///< In a block, as far as constants and @max_inner_dims tell.
   std::vector<Extra> extras;
   bool has_exclusives = false;
   bool returns = false;  ///< So no block may start before the earlier ones have ended.

@@ -16,6 +16,11 @@ int inner_height(const Statement& statement) {
   return height + (statement.is(Role::inner) ? 1 : 0);
 }
 
+bool has_block_barrier(const Statement& statement) {
+  if (statement.kind == Statement::Kind::barrier) return statement.head.empty() || statement.head[0] != "\"warp\"";
+  return statement.effects.has_barrier && std::ranges::any_of(statement.children, has_block_barrier);
+}
+
 class NestAnalysis {
  public:
   explicit NestAnalysis(Analysis& analysis)
@@ -32,7 +37,7 @@ class NestAnalysis {
 
  private:
   struct Counted {
-    Loop* loop;
+    Statement* statement;
     Formula count;
   };
 
@@ -52,7 +57,8 @@ class NestAnalysis {
       walk(child, place);
       statement.effects.add(child.effects);
     }
-    if (is_loop) statement.effects.jumps = false;
+    if (is_loop) statement.effects.continues = false;
+    if (is_loop || statement.kind == Statement::Kind::choice) statement.effects.jumps = statement.effects.continues;
     if (statement.is(Role::inner)) find_host_form(statement, formulas_.fixed(count), analysis_);
     if (is_scope) scopes_.leave();
   }
@@ -110,7 +116,7 @@ class NestAnalysis {
       place.axes |= 1 << loop.axis;
       loop.level = place.inner++;
       if (loop.level == 0) ++analysis_.inner_loops;
-      inner_[loop.axis].push_back({&loop, count});
+      inner_[loop.axis].push_back({&statement, count});
     }
     const auto type = scopes_.scalar(loop.type);
     scopes_.add(loop.name.text,
@@ -141,7 +147,8 @@ class NestAnalysis {
     Formula otherwise = formulas_.integer(inner_[1].empty() && inner_[2].empty() ? 128 : 8);
     if (is_promised) otherwise = formulas_.cast(Scalar::i64, scopes_.read((*most_threads_)[axis], formulas_));
     std::set<Formula> counts;
-    for (const auto& [loop, count] : inner_[axis]) {
+    for (const auto& [statement, count] : inner_[axis]) {
+      Loop* loop = statement->loop.get();
       const bool is_known = formulas_.is_known(count);
       if (!is_known && nest_.has_exclusives && !is_promised) {
         refuse(loop->name,
@@ -154,9 +161,18 @@ class NestAnalysis {
         refuse(loop->name, "the host cannot work out the number of threads for this loop");
       loop->spread = is_known || nest_.has_exclusives ? Spread::guarded : Spread::strided;
     }
-    for (const auto& [loop, count] : inner_[axis]) {
-      if (count == extent && (loop->size.empty() || loop->bound.empty())) loop->spread = Spread::exact;
+    for (const auto& [statement, count] : inner_[axis]) {
+      Loop& loop = *statement->loop;
+      if (count == extent && (loop.size.empty() || loop.bound.empty())) loop.spread = Spread::exact;
+      const bool is_shorter = formulas_.fixed(count) && formulas_.fixed(extent) && count != extent;
+      if (is_shorter && has_block_barrier(*statement) && !analysis_.launches.not_for_gpu) {
+        analysis_.launches.not_for_gpu.emplace(
+            loop.name, "on a GPU, an @inner loop with a @barrier in it cannot be shorter than a sibling");
+      }
     }
+    const auto most = formulas_.fixed(is_promised ? otherwise : extent);
+    nest_.most_threads =
+        std::min<std::int64_t>(nest_.most_threads * std::clamp<std::int64_t>(most.value_or(1024), 1, 1024), 1024);
     if (nest_.has_exclusives && !formulas_.fixed(extent))
       nest_.extras.push_back({fmt::format("rill_threads_{}", axis), extent});
   }

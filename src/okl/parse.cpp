@@ -184,6 +184,7 @@ void Effects::add(const Effects& other) {
   stores |= other.stores;
   repeatable &= other.repeatable;
   jumps |= other.jumps;
+  continues |= other.continues;
   leaves |= other.leaves;
   calls |= other.calls;
   has_inner |= other.has_inner;

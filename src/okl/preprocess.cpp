@@ -13,18 +13,8 @@ namespace rill::detail::okl {
 namespace {
 
 WaveJob job_for(const NativeSource& source, const std::string& predefined) {
-  WaveJob job{predefined, source.path, source.text, source.folder};
-  for (const std::string& option : source.options) {
-    const std::string value = option.substr(std::min<std::size_t>(2, option.size()));
-    const std::size_t equals = value.find('=');
-    if (option.starts_with("-I")) job.include_paths.emplace_back(value);
-    if (option.starts_with("-U")) job.first_text += fmt::format("#undef {}\n", value);
-    if (option.starts_with("-D")) {
-      job.first_text += fmt::format("#define {} {}\n", value.substr(0, equals),
-                                    equals == std::string::npos ? "1" : value.substr(equals + 1));
-    }
-  }
-  job.first_text += source.preamble;
+  WaveJob job{predefined + source.macro_lines() + source.preamble, source.path, source.text, source.folder};
+  job.include_paths.append_range(source.include_folders());
   return job;
 }
 

@@ -24,6 +24,7 @@ struct Symbol {
   bool is_parameter = false;
   bool is_restricted = false;  ///< A parameter with @restrict.
   bool is_alias = false;       ///< It may lead to another variable.
+  bool may_be_own = false;     ///< A `pointer` that has been set to a thread's own variable.
   std::optional<Scalar> type;  ///< If it is a number of at least 32 bits, or names such a type.
   Formula value = -1;          ///< None if it may change.
   std::optional<Value> fixed;  ///< In its place, for a constant of the file.

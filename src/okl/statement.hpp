@@ -60,6 +60,7 @@ struct Effects {
   bool stores = false;     ///< To such memory.
   bool repeatable = true;  ///< Its stores do no harm if several threads make them.
   bool jumps = false;      ///< Out of itself, by `break` or `continue`.
+  bool continues = false;  ///< By `continue`.
   bool leaves = false;     ///< By `return` or `goto`.
   bool calls = false;      ///< It is a call for its effects, which may be any.
   bool has_inner = false;

@@ -10,21 +10,17 @@ struct Target {
   bool is_indirect;
 };
 
-bool ends_operand(const Token& token) {
-  return token.is_word() || token.kind == Token::Kind::number || token.is_any({")", "]"});
-}
-
 class Uses {
  public:
   explicit Uses(Span tokens) : tokens_(tokens) {
     for (std::size_t at = 0; at < tokens.size(); ++at) {
       const Token& token = tokens[at];
       const bool steps = token.is_any({"++", "--"});
-      if (token.assigns() || (steps && at > 0 && ends_operand(tokens[at - 1]))) {
+      if (token.assigns() || (steps && at > 0 && ends_operand(at - 1))) {
         mark_before(at, token == "=" ? Use::Kind::assign : Use::Kind::update);
       } else if (steps) {
         mark_after(at + 1, Use::Kind::update, false);
-      } else if (token == "&" && (at == 0 || !ends_operand(tokens[at - 1]))) {
+      } else if (token == "&" && (at == 0 || !ends_operand(at - 1))) {
         mark_after(at + 1, Use::Kind::pass, false);
       }
     }
@@ -41,7 +37,7 @@ class Uses {
       if (!token.is_word() || before.is_any({".", "->", "::"})) continue;
       const auto found = targets_.find(at);
       const Target target = found == targets_.end() ? Target{Use::Kind::read, false} : found->second;
-      const bool has_star = before == "*" && (at < 2 || !ends_operand(tokens_[at - 2]));
+      const bool has_star = is_dereferenced(at);
       int subscripts = has_star ? 1 : 0;
       for (std::size_t next = at + 1; next < tokens_.size() && tokens_[next].is_any({"[", "->"});
            next = skip(tokens_, next))
@@ -52,6 +48,24 @@ class Uses {
   }
 
  private:
+  bool ends_pointer_cast(std::size_t at) const {
+    if (tokens_[at] != ")") return false;
+    while (at > 0 && tokens_[at - 1].is_any({"const", "volatile", "__restrict", "__restrict__"})) --at;
+    return at > 0 && tokens_[at - 1] == "*";
+  }
+
+  bool ends_operand(std::size_t at) const {
+    const Token& token = tokens_[at];
+    return (token.is_word() || token.kind == Token::Kind::number || token.is_any({")", "]"})) && !ends_pointer_cast(at);
+  }
+
+  /// Whether a star applies to the operand that starts here, as in `*p` and `*(T*)p`.
+  bool is_dereferenced(std::size_t at) const {
+    for (int casts = 0; at > 0 && casts < most_depth && ends_pointer_cast(at - 1); ++casts)
+      at = partner_before(tokens_, at - 1);
+    return at > 0 && tokens_[at - 1] == "*" && (at == 1 || !ends_operand(at - 2));
+  }
+
   /// Finds the name that the operand before `end` starts from.
   void mark_before(std::size_t end, Use::Kind kind) {
     bool is_indirect = false;
@@ -60,7 +74,7 @@ class Uses {
       if (last == ")") {
         const std::size_t open = partner_before(tokens_, end - 1);
         if (open > 0 && tokens_[open - 1] == "atomic") kind = Use::Kind::update;
-        return mark_group(open, end, kind, is_indirect || (open > 0 && tokens_[open - 1] == "*"));
+        return mark_group(open, end, kind, is_indirect || is_dereferenced(open));
       }
       if (last == "]") {
         is_indirect = true;
@@ -71,7 +85,7 @@ class Uses {
       } else if (last.is_any({"++", "--"}) && end > 1 && tokens_[end - 2].is_word()) {
         --end;
       } else {
-        is_indirect |= end > 1 && tokens_[end - 2] == "*" && (end == 2 || !ends_operand(tokens_[end - 3]));
+        is_indirect |= is_dereferenced(end - 1);
         targets_[end - 1] = {kind, is_indirect};
         return;
       }

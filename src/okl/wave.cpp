@@ -22,8 +22,6 @@ namespace fs = std::filesystem;
 using WaveToken = wave::cpplexer::lex_token<>;
 
 constexpr std::size_t most_expanded_bytes = 16 << 20;
-constexpr std::size_t most_included_bytes = 64 << 20;
-constexpr int most_includes = 10'000;
 constexpr std::string_view source_name = "rill-source";
 
 class Hooks : public wave::context_policies::default_preprocessing_hooks {
@@ -186,7 +184,7 @@ class Hooks : public wave::context_policies::default_preprocessing_hooks {
   std::vector<std::size_t> open_{0};
   std::size_t included_bytes_ = 0;
   std::size_t expanded_bytes_ = 0;
-  int includes_ = 0;
+  std::size_t includes_ = 0;
   int depth_ = 0;
   int operators_ = 0;
   bool in_condition_ = false;

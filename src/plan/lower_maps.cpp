@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "base/bytes.hpp"
 #include "plan/lowering.hpp"
 
 namespace rill::detail {

@@ -94,7 +94,7 @@ bool spin_until(const std::function<bool()>& done) {
 bool poll_until(const std::function<bool()>& done) {
   const Polling polls;
   bool watching = false;
-  return spin([&] { return done() || (watching = poll_watches(), done()); },
+  return spin([&] { return done() || (watching = poll_as_a_waiter(), done()); },
               [&] { return watching ? poll_time : spin_time; });
 }
 

@@ -5,7 +5,6 @@
 
 #include "runtime/continuations.hpp"
 #include "runtime/future_state.hpp"
-#include "runtime/process.hpp"
 
 namespace rill::detail {
 namespace {
@@ -14,7 +13,11 @@ namespace {
 class Continuation {
  public:
   Continuation(std::shared_ptr<FutureState> earlier, bool always, std::function<Outcome()> next, CallSite site)
-      : earlier_(std::move(earlier)), always_(always), next_(std::move(next)), origin_{"then", site} {
+      : result(std::make_shared<FutureState>(earlier->ticket())),
+        earlier_(std::move(earlier)),
+        always_(always),
+        next_(std::move(next)),
+        origin_{"then", site} {
     result->follow({&earlier_, 1});
   }
   Continuation(const Continuation&) = delete;
@@ -44,7 +47,7 @@ class Continuation {
         [outer = result, inner = outcome.ends_with] { outer->complete_unmarked(inner->value(), inner->failure()); });
   }
 
-  const std::shared_ptr<FutureState> result = std::make_shared<FutureState>();
+  const std::shared_ptr<FutureState> result;
 
  private:
   void end_badly(const std::exception_ptr& error) {
@@ -92,8 +95,9 @@ std::shared_ptr<FutureState> join(FutureStates states) {
     FutureStates states;
     std::atomic<std::size_t> left;
   };
-  for (const auto& state : states) checked_future(state.get());
-  auto result = std::make_shared<FutureState>();
+  std::uint64_t ticket = 0;
+  for (const auto& state : states) ticket = std::max(ticket, checked_future(state.get()).ticket());
+  auto result = std::make_shared<FutureState>(ticket);
   result->follow(states);
   auto future = FutureState::hand_out(result);
   const auto all = std::make_shared<Join>();

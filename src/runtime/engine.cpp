@@ -118,7 +118,7 @@ Engine::Reserved Engine::reserve(Buffer& buffer, bool idle, const Origin& origin
     ++buffer.pins;
     if (idle && buffer.device_bytes() > 0) add_holder(holder = std::make_shared<Task>());
   };
-  try {
+  blaming(origin, [&] {
     try {
       with_buffer_at_rest(buffer, bind);
     } catch (const OutOfMemory&) {
@@ -126,9 +126,7 @@ Engine::Reserved Engine::reserve(Buffer& buffer, bool idle, const Origin& origin
       settle();  // Ops that are still queued hold on to the arrays that the program has dropped.
       with_buffer_at_rest(buffer, bind);
     }
-  } catch (const Error&) {
-    std::rethrow_exception(with_origin(std::current_exception(), origin));
-  }
+  });
   Reserved reserved(address, [&buffer, holder](std::byte*) {
     --buffer.pins;
     if (!holder) return;

@@ -14,7 +14,7 @@ namespace rill::detail {
 /// One device, with its window, executor and memory. It lasts until the process ends.
 ///
 /// Whichever thread closes a batch issues it, under the issue mutex. That guards the executor, the lanes and the
-/// buffers. It is never held for a compile or for user code, nor for a wait unless memory has run out.
+/// buffers. It is never held for a compile. docs/architecture.md lists the waits and calls that it is held for.
 class Engine {
  public:
   /// The machine's `of_its_kind` devices share the default bound on pinned memory.
@@ -45,11 +45,7 @@ class Engine {
   /// Calls `action` with the lanes and the issue mutex held, and gives its errors their origin.
   template <class Action>
   void with_lanes(const Origin& origin, Action action) {
-    try {
-      with_issue_lock([&] { action(lanes_); });
-    } catch (const Error&) {
-      std::rethrow_exception(with_origin(std::current_exception(), origin));
-    }
+    blaming(origin, [&] { with_issue_lock([&] { action(lanes_); }); });
   }
   /// Whether the device's work and the stream have to be ordered. Throws Error for a number that no stream has.
   bool needs_handshake(ForeignStream stream, const Origin& origin) const;

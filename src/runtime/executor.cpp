@@ -142,6 +142,7 @@ std::vector<Task*> Executor::missing_kernels(CachedPlan& cached) {
     cached.kernels.push_back(&kernels_.request(spec));
     if (!cached.kernels.back()->finished()) missing.push_back(cached.kernels.back());
   }
+  if (Task* clock = launcher_.prepare_trace(kernels_)) missing.push_back(clock);
   cached.compiled = missing.empty();
   return missing;
 }

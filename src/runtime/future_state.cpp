@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <condition_variable>
-#include <rill/task.hpp>
-#include <set>
 
 #include "base/fork.hpp"
 #include "base/sweep.hpp"
@@ -24,13 +22,14 @@ bool wait_quietly(FutureState& state, const Origin& origin, Deadline deadline = 
   const TracedSpan span(Activity::wait, origin);
   if (fiber_hooks() != nullptr) return wait_as_fiber([&] { return state.done(); }, deadline, &state);
   const std::uint64_t own = deadline == Deadline::max() ? HostFunctionScope::ticket() : 0;
-  const auto hopeless = [&] { return state.waits_from(own); };
   flush_all();
   if (own == 0)
     return poll_until([&] { return state.done() || is_past(deadline); }) ? state.done()
                                                                          : sleep_until_done(state, deadline);
-  wait_until([&] { return state.done() || hopeless(); });
-  if (state.done() || !hopeless()) return state.done();
+  const auto wait = std::make_shared<HostWait>(own);
+  state.warn(wait);
+  wait_until([&] { return state.done() || wait->is_hopeless; });
+  if (state.done()) return true;
   throw Error("a host function cannot wait for itself, or for an Op queued after it; return that future instead");
 }
 
@@ -142,28 +141,32 @@ void FutureState::on_complete(std::function<void()> callback, std::function<bool
 }
 
 void FutureState::follow(std::span<const std::shared_ptr<FutureState>> others) {
-  {
-    const std::lock_guard lock(mutex_);
-    followed_.assign(others.begin(), others.end());
+  std::unique_lock lock(mutex_);
+  followed_.assign(others.begin(), others.end());
+  const auto waits = waits_;
+  lock.unlock();
+  for (const auto& entry : waits) {
+    const auto wait = entry.lock();
+    for (std::size_t at = 0; wait && at < others.size(); ++at) others[at]->warn(wait);
   }
-  wake_waiters();
 }
 
-bool FutureState::waits_from(std::uint64_t ticket) {
-  std::set<std::shared_ptr<FutureState>> seen;
-  for (std::vector<FutureState*> left{this}; !left.empty();) {
-    FutureState& state = *left.back();
+void FutureState::warn(const std::shared_ptr<HostWait>& wait) {
+  std::vector<std::weak_ptr<FutureState>> left;
+  const auto visit = [&](FutureState& state) {
+    const std::lock_guard lock(state.mutex_);
+    std::erase_if(state.waits_, [](const auto& old) { return old.expired(); });
+    if (state.done_ || std::ranges::contains(state.waits_, wait, &std::weak_ptr<HostWait>::lock)) return;
+    if (state.ticket_ >= wait->ticket) wait->is_hopeless = true;
+    state.waits_.push_back(wait);
+    left.append_range(state.followed_);
+  };
+  for (visit(*this); !left.empty() && !wait->is_hopeless;) {
+    const auto next = left.back().lock();
     left.pop_back();
-    if (state.done()) continue;
-    if (state.ticket_ >= ticket) return true;
-    std::unique_lock lock(state.mutex_);
-    const auto followed = state.followed_;
-    lock.unlock();
-    for (const auto& link : followed) {
-      if (const auto other = link.lock(); other && seen.insert(other).second) left.push_back(other.get());
-    }
+    if (next) visit(*next);
   }
-  return false;
+  if (wait->is_hopeless) wake_waiters();
 }
 
 std::shared_ptr<FutureState> FutureState::refused(const Error& error) {
@@ -172,14 +175,8 @@ std::shared_ptr<FutureState> FutureState::refused(const Error& error) {
   return future;
 }
 
-void FutureState::give_away() {
-  if (refuses_.exchange(true)) check_usable();
-}
-
 void FutureState::check_usable() const {
-  if (!refuses_) return;
-  if (failure_) failure_->raise();
-  throw Error("the future's value cannot be copied, and another copy of the future has taken it");
+  if (refuses_) failure_->raise();
 }
 
 bool complete_from_outside(FutureState& future, std::shared_ptr<void> value, FailurePtr failure) {
@@ -216,58 +213,19 @@ void* wait_for_value(FutureState* state, CallSite site) {
   wait_quietly(checked_future(state), {"get", site});
   if (state->failure()) state->failure()->raise();
   throw_orphans_outside_host_functions();
-  return state->value().get();
+  return value_of(*state);
 }
 
-void* value_of(const FutureState& state) { return state.check_usable(), state.value().get(); }
-
-void give_away(FutureState& state) { state.give_away(); }
+void* value_of(const FutureState& state, bool takes_it) {
+  auto* sole = std::get_deleter<SoleValue>(state.value());
+  if (sole != nullptr &&
+      (takes_it ? std::atomic_ref(sole->is_taken).exchange(true) : std::atomic_ref(sole->is_taken).load()))
+    throw Error("the future's value cannot be copied, and another copy of the future has taken it");
+  return state.value().get();
+}
 
 bool is_shared(const std::shared_ptr<FutureState>& state) {
   return state.use_count() > 1 || state->value().use_count() > 1;
-}
-
-class PromiseState {
- public:
-  PromiseState() = default;
-  PromiseState(const PromiseState&) = delete;
-  PromiseState& operator=(const PromiseState&) = delete;
-  ~PromiseState() {
-    if (future->done() || in_forked_child()) return;
-    fulfil(nullptr, std::make_exception_ptr(Error("the promise was dropped before it was fulfilled")));
-  }
-
-  bool fulfil(std::shared_ptr<void> value, const std::exception_ptr& error) const {
-    return complete_from_outside(*future, std::move(value),
-                                 error ? std::make_shared<Failure>(error, Origin{"Promise", {}}) : nullptr);
-  }
-
-  const std::shared_ptr<FutureState> future = std::make_shared<FutureState>();
-};
-
-std::shared_ptr<PromiseState> make_promise() { return std::make_shared<PromiseState>(); }
-
-std::shared_ptr<FutureState> future_of(const PromiseState* promise) {
-  if (promise == nullptr) throw Error("the promise was moved from");
-  return promise->future;
-}
-
-void fulfil(PromiseState* promise, std::shared_ptr<void> value, const std::exception_ptr& failure) {
-  refuse_in_forked_child();
-  future_of(promise);
-  if (!promise->fulfil(std::move(value), failure)) throw Error("the promise is already fulfilled");
-}
-
-std::shared_ptr<FutureState> coroutine_future(const PromiseState& promise) {
-  return FutureState::hand_out(promise.future);
-}
-
-void note_awaited(const PromiseState& promise, const std::shared_ptr<FutureState>& awaited) {
-  promise.future->follow({&awaited, 1});
-}
-
-void fail_coroutine(PromiseState* promise, const std::exception_ptr& error) {
-  promise->future->complete_unmarked(nullptr, std::make_shared<Failure>(error, Origin{"a coroutine", {}}));
 }
 
 }  // namespace rill::detail

@@ -14,10 +14,16 @@
 
 namespace rill::detail {
 
+/// A wait inside the host function with this ticket.
+struct HostWait {
+  std::uint64_t ticket;
+  std::atomic<bool> is_hopeless{false};
+};
+
 /// What the copies of a Future share with whoever completes it.
 class FutureState {
  public:
-  /// `ticket` is that of an Op that it waits for, or 0.
+  /// `ticket` is that of the latest Op that it is known to wait for, or 0.
   explicit FutureState(std::uint64_t ticket = 0) : ticket_(ticket) {}
 
   /// Runs the callbacks, so call it with no lock held. Returns false, and does nothing, the second time.
@@ -37,13 +43,11 @@ class FutureState {
   std::uint64_t ticket() const noexcept { return ticket_; }
   /// These are what it waits for now. The caller keeps them until they have ended.
   void follow(std::span<const std::shared_ptr<FutureState>> others);
-  /// Whether it is known to wait, through those that it follows, for the Op with this ticket or a later one.
-  bool waits_from(std::uint64_t ticket);
+  /// Tells the wait if this comes to need, through those that it follows, an Op that the wait's own holds up.
+  void warn(const std::shared_ptr<HostWait>& wait);
 
   /// Stands for the future of a call that was recorded into a graph. Each use throws.
   static std::shared_ptr<FutureState> refused(const Error& error);
-  /// Makes each later use throw, since the value is about to be moved out.
-  void give_away();
   void check_usable() const;
 
   // Only once it is done.
@@ -59,13 +63,14 @@ class FutureState {
 
   std::weak_ptr<FutureState> copies_;
   const std::uint64_t ticket_;
-  std::atomic<bool> refuses_{false};  ///< With `failure_` as the reason, or else because the value is gone.
+  bool refuses_ = false;
   std::atomic<bool> done_{false};
   std::mutex mutex_;  ///< Guards what follows, until it is done.
   std::shared_ptr<void> value_;
   FailurePtr failure_;
   Callbacks callbacks_;
   boost::container::small_vector<std::weak_ptr<FutureState>, 1> followed_;
+  std::vector<std::weak_ptr<HostWait>> waits_;
 };
 
 /// Throws Error if it is null or not usable, or in a forked child.

@@ -30,8 +30,6 @@ void ReadyTask::begin() {
 }
 
 void GateTask::open_with(const std::shared_ptr<FutureState>& key) {
-  block();
-  is_shut_ = true;
   key->on_complete([self = keep(this), key] { self->open(key->failure()); });
 }
 

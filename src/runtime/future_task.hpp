@@ -52,9 +52,9 @@ class ReadyTask final : public FutureTask {
 /// Holds back the Ops on what it claims until a future has ended. That future's failure becomes its own.
 class GateTask final : public FutureTask {
  public:
-  using FutureTask::FutureTask;
+  explicit GateTask(const Origin& origin) : FutureTask(origin) { block(); }
 
-  /// Call it once, with no lock held, before the last unblock().
+  /// Call it once, with no lock held.
   void open_with(const std::shared_ptr<FutureState>& key);
   /// Nothing is left to hold back, and sync() must not wait for the key.
   void abandon(const FailurePtr& fault) override;
@@ -63,7 +63,7 @@ class GateTask final : public FutureTask {
   void begin() override;
   void open(const FailurePtr& failure);
 
-  std::atomic<bool> is_shut_{false};
+  std::atomic<bool> is_shut_{true};
   FailurePtr failure_;
 };
 

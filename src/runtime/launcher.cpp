@@ -55,12 +55,15 @@ Point Launcher::watched(const Work& work, const Plan& plan, int launch, int lane
   return point;
 }
 
+Task* Launcher::prepare_trace(KernelTable& kernels) {
+  if (TraceFile::get() == nullptr) return nullptr;
+  if (!timeline_) timeline_ = std::make_unique<Timeline>(backend_, lanes_, kernels, *TraceFile::get());
+  return timeline_->missing_kernel();
+}
+
 std::optional<Launcher::Stop> Launcher::launch(const Work& work, CachedPlan& cached, std::size_t count) {
   const Plan& plan = cached.plan;
-  if (anyone_watches && TraceFile::get() != nullptr) {
-    if (!timeline_) timeline_ = std::make_unique<Timeline>(backend_, lanes_, *TraceFile::get());
-    timeline_->begin_batch(work, cached);
-  }
+  if (timeline_) timeline_->begin_batch(work, cached);
   if (uses_.size() < work.buffers.size()) uses_.resize(work.buffers.size());
   for (const Access& access : plan.accesses) ++uses_[access.slot].accesses_left;
 
@@ -181,10 +184,8 @@ int Launcher::choose_lane(const Work& work, std::span<const Access> accesses, bo
 }
 
 void Launcher::prepare(const Access& access, const Launch& launch, const Block& block, int lane) {
-  if (access.offset != Access::no_pointer) {
-    std::byte* pointer = &arguments_[launch.first_byte + access.offset];
-    store(pointer, load<std::uintptr_t>(pointer) + reinterpret_cast<std::uintptr_t>(block.address));
-  }
+  if (access.offset != Access::no_pointer)
+    add_to_pointer(&arguments_[launch.first_byte + access.offset], reinterpret_cast<std::uintptr_t>(block.address));
   lanes_.wait(lane, block.writes);
   if (access.writes()) lanes_.wait(lane, block.reads);
 }

@@ -27,6 +27,8 @@ class Launcher {
   /// The first `count` launches.
   std::optional<Stop> launch(const Work& work, CachedPlan& cached, std::size_t count);
 
+  /// Call it before a Plan's first launch. Returns the compile that a trace still needs, or null.
+  Task* prepare_trace(KernelTable& kernels);
   /// Null if there is no trace, or nothing has been launched.
   Timeline* timeline() const noexcept { return timeline_.get(); }
 

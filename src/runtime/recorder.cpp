@@ -6,9 +6,9 @@
 #include "base/settings.hpp"
 #include "compile/builtins.hpp"
 #include "compile/define.hpp"
-#include "runtime/activity.hpp"
 #include "runtime/process.hpp"
 #include "runtime/recording.hpp"
+#include "runtime/unpin_task.hpp"
 
 namespace rill::detail {
 
@@ -126,10 +126,7 @@ void Recorder::transfer(OpKind kind, Window::Use to, Window::Use from, ElementTy
       to.region->whole() ? to.buffer->size_bytes() : to.region->inner().extent * type.size_bytes;
   OpTraits traits{
       .kind = kind, .heavy = size_bytes >= heavy_bytes, .mirrors = to.region->whole() && from.region->whole()};
-  // Only a map can write an array that has turned out to be too large for the device.
-  const bool is_too_large = to.buffer->device_bytes() > engine_->pool(Space::device).room_bytes();
-  if ((size_bytes <= tiny_bytes || is_too_large) && type.size_bytes <= 16 &&
-      engine_->backend().traits().reaches_host_memory) {
+  if (size_bytes <= tiny_bytes && type.size_bytes <= 16 && engine_->backend().traits().reaches_host_memory) {
     // A kernel is quicker than a turn of the copy engine, and fuses with the one that makes or takes the elements.
     const Function& copy = copy_function(type);
     const Domain domain{static_cast<std::int64_t>(size_bytes / type.size_bytes)};
@@ -157,7 +154,13 @@ void Recorder::upload(Buffer& from, const Region& from_region, const Storage& to
 }
 
 void Recorder::move_to_device(Storage& storage, bool keep) {
-  if (storage.host && keep) upload(*storage.host, {}, storage, {});
+  if (storage.host && keep && storage.lives_on_host()) {
+    const auto task = std::make_shared<UnpinTask>(origin_, *storage.host, *storage.device);
+    post(task);
+    task->unblock();
+  } else if (storage.host && keep) {
+    upload(*storage.host, {}, storage, {});
+  }
   storage.host = {};
 }
 

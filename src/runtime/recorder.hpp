@@ -21,7 +21,7 @@ struct Touch {
 /// For an array that is not empty.
 inline Touch touch_of(const Handle& array, std::uint32_t offset, Mode mode) {
   Storage* storage = Storage::of(array);
-  return {storage, array.whole ? Region{} : region_of(array, array.shape, storage->size, array.part), offset, mode};
+  return {storage, part_region_of(array), offset, mode};
 }
 
 /// What an Op may access beyond its touches.
@@ -48,6 +48,8 @@ class Recorder {
   /// For the Ops that follow.
   void set_origin(const Origin& origin) noexcept { origin_ = origin; }
 
+  /// Throws OutOfMemory if the whole arrays exceed the limit.
+  void check_fit(std::span<const Touch> touches) const;
   /// Throws if a loan stands in the way.
   void check_loans(const Storage& storage, Mode mode) const {
     if (storage.returned) refuse_returned();
@@ -107,7 +109,6 @@ class Recorder {
   [[noreturn]] void refuse_lent() const;
   [[noreturn]] void refuse_returned() const;
   [[noreturn]] void refuse_unwritten() const;
-  void check_fit(std::span<const Touch> touches) const;
   void append(const Function* function, OpTraits traits, std::span<const std::byte> arguments, const Domain* domain,
               Uses& uses);
   void transfer(OpKind kind, Window::Use to, Window::Use from, ElementType type);

@@ -5,6 +5,7 @@
 
 #include "base/settings.hpp"
 #include "runtime/future_task.hpp"
+#include "runtime/process.hpp"
 
 namespace rill::detail {
 
@@ -130,7 +131,7 @@ class Recording::Launching {
       for (std::size_t at = 0; at < states_.size(); ++at) {
         const Storage& storage = *graph_.held_[at].storage;
         if (&storage.engine != &recorder.engine() || !graph_.held_[at].written || states_[at].temporary) continue;
-        task.await(storage.host ? *storage.host : *storage.device);
+        task.await(storage.buffer());
       }
     }));
   }
@@ -147,5 +148,11 @@ class Recording::Launching {
 };
 
 std::shared_ptr<FutureState> Recording::launch(const Origin& origin) const { return Launching(*this, origin).run(); }
+
+std::shared_ptr<FutureState> now_or_recorded(const Origin& origin, Recording::Call call) {
+  check_may_queue(origin);
+  Recording* recording = current_scope().recording;
+  return recording != nullptr ? recording->add_call(origin, std::move(call)) : call();
+}
 
 }  // namespace rill::detail

@@ -60,4 +60,7 @@ class Recording {
   std::vector<Engine*> engines_;
 };
 
+/// Makes the call now, or at each launch of the graph that is being recorded.
+std::shared_ptr<FutureState> now_or_recorded(const Origin& origin, Recording::Call call);
+
 }  // namespace rill::detail

@@ -25,6 +25,9 @@ class Storage final : public Counted {
   /// Call it with the window's mutex held.
   bool is_unwritten() const noexcept { return starts_unwritten && writes == 0 && !foreign; }
 
+  /// Where the elements are now. Call it with the window's mutex held.
+  Buffer& buffer() const noexcept { return host ? *host : *device; }
+
   /// Opens or ends a loan. Call with the window's mutex held.
   void set_lent(Mode mode, bool lent) noexcept {
     if (mode == Mode::read) {
@@ -68,6 +71,16 @@ class Storage final : public Counted {
 /// The elements of an array that is not empty, whatever its part.
 inline Region region_of(const Handle& array) {
   return array.whole ? Region{} : region_of(array, array.shape, Storage::of(array)->size);
+}
+
+/// The same, with its part.
+inline Region part_region_of(const Handle& array) {
+  return array.whole ? Region{} : region_of(array, array.shape, Storage::of(array)->size, array.part);
+}
+
+/// An array's place in its storage, without the storage.
+inline Handle layout_of(const Handle& array) {
+  return {.offset = array.offset, .shape = array.shape, .strides = array.strides};
 }
 
 }  // namespace rill::detail

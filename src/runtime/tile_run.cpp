@@ -8,13 +8,6 @@
 #include "runtime/engine.hpp"
 
 namespace rill::detail {
-namespace {
-
-void add_to_pointer(std::byte* pointer, std::uintptr_t amount) {
-  store(pointer, load<std::uintptr_t>(pointer) + amount);
-}
-
-}  // namespace
 
 std::uint64_t TileRun::scratch_limit_bytes(Engine& engine) {
   return std::min<std::uint64_t>(engine.pool(Space::device).room_bytes() / 2, 128 << 20);

@@ -13,16 +13,13 @@ namespace {
 constexpr std::size_t entries_in_a_page = 4096;
 constexpr std::size_t most_known = 4096;
 
-/// The back end's own takes its address first, and the kernel takes it in a View.
-Clock clock_of(Backend& backend) {
-  if (auto own = backend.clock()) return *own;
+KernelSpec clock_kernel() {
   const Function& function = clock_function();
-  const KernelSpec spec{
+  return {
       .steps = {&function},
       .inputs = {{KernelSpec::Input::From::bytes, sizeof(std::int64_t)}},
       .shapes = {{sizeof(std::int64_t), 1}},
       .form = {.size_bytes = static_cast<std::uint16_t>(function.size_bytes), .contract = true, .unit_strides = true}};
-  return {backend.compile(generate(spec, backend.traits().dialect)), nullptr};
 }
 
 /// The launches that fusion leaves, less those of single values.
@@ -45,8 +42,13 @@ std::string title_of(int lane, int kernel_lanes) {
 
 }  // namespace
 
-Timeline::Timeline(Backend& backend, Lanes& lanes, TraceFile& file)
-    : backend_(backend), lanes_(lanes), file_(file), notes_(file.add_track(lanes.device_name(), "Plans and cuts")) {}
+Timeline::Timeline(Backend& backend, Lanes& lanes, KernelTable& kernels, TraceFile& file)
+    : backend_(backend),
+      lanes_(lanes),
+      file_(file),
+      notes_(file.add_track(lanes.device_name(), "Plans and cuts")),
+      clock_(backend.clock()),
+      kernel_(clock_ ? nullptr : &kernels.request(clock_kernel())) {}
 
 void Timeline::begin_batch(const Work& work, const CachedPlan& cached) {
   // One Plan can serve several places in a program.
@@ -120,15 +122,16 @@ void Timeline::look_for_a_broken_fusion(const Work& work, std::uint64_t key) {
 
 void Timeline::stamp(int lane, std::size_t place) {
   const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(page_.times.get()) + place * sizeof(std::int64_t);
-  const bool is_own = clock_->take_nanoseconds != nullptr;
-  const std::array<std::uint64_t, 6> arguments{1, is_own ? address : 0, 0, address, 1, 1};
-  lanes_.run(lane, {clock_->stamp.get(), 0, is_own ? 16U : clock_function().size_bytes},
-             reinterpret_cast<const std::byte*>(arguments.data()));
+  // The back end's own takes its address first, and the kernel takes it in a View.
+  const std::array<std::uint64_t, 6> arguments{1, clock_ ? address : 0, 0, address, 1, 1};
+  lanes_.run(
+      lane, clock_ ? Command{clock_->stamp.get(), 0, 16} : Command{kernel_->code.get(), 0, clock_function().size_bytes},
+      reinterpret_cast<const std::byte*>(arguments.data()));
 }
 
 void Timeline::before(int lane) noexcept try {
   issued_nanoseconds_.reset();
-  if (!clock_) clock_ = clock_of(backend_);
+  if (!clock_ && !kernel_->code) return;
   if (!page_.times) page_.times = backend_.allocate(Space::device, 2 * entries_in_a_page * sizeof(std::int64_t));
   if (!page_.times || page_.entries.size() == entries_in_a_page) return;
   const std::int64_t now = host_nanoseconds();
@@ -178,7 +181,7 @@ void Timeline::write(Page& page, const Points& points) try {
   channel_->copy(times.data(), page.times.get(), times.size() * sizeof(std::int64_t));
   channel_->synchronize();
   spare_.push_back(std::move(page.times));
-  if (clock_->take_nanoseconds != nullptr) std::ranges::transform(times, times.begin(), clock_->take_nanoseconds);
+  if (clock_) std::ranges::transform(times, times.begin(), clock_->take_nanoseconds);
 
   // Nothing starts before it is issued, and what finds the device idle starts at once. Two clocks drift by less than
   // a part in 10,000.

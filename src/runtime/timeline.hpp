@@ -18,7 +18,10 @@ class Timeline {
   /// In place of a launch's number.
   static constexpr int replay = -1;
 
-  Timeline(Backend& backend, Lanes& lanes, TraceFile& file);
+  Timeline(Backend& backend, Lanes& lanes, KernelTable& kernels, TraceFile& file);
+
+  /// What no batch may begin before, or null.
+  Task* missing_kernel() const { return kernel_ != nullptr && !kernel_->finished() ? kernel_ : nullptr; }
 
   void begin_batch(const Work& work, const CachedPlan& cached);
   /// If the device refuses one of these two, that launch is left out.
@@ -56,7 +59,8 @@ class Timeline {
   Lanes& lanes_;
   TraceFile& file_;
   const Track notes_;
-  std::optional<Clock> clock_;
+  const std::optional<Clock> clock_;
+  Kernel* const kernel_;  ///< It reads the time where the back end has no clock.
 
   std::unordered_map<std::uint64_t, std::shared_ptr<const Labels>> known_;
   std::shared_ptr<const Labels> labels_;

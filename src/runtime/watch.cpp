@@ -3,7 +3,6 @@
 #include <map>
 #include <vector>
 
-#include "runtime/activity.hpp"
 #include "runtime/fibers.hpp"
 #include "runtime/future_state.hpp"
 #include "runtime/process.hpp"
@@ -21,6 +20,7 @@ std::atomic<std::size_t> watch_count{0};
 std::atomic<bool> in_delivery{false};
 std::atomic<int> pollers{0};
 std::atomic<bool> polled{false};
+std::atomic<bool (*)()> other_poll{nullptr};
 
 struct Watches {
   std::mutex mutex;  ///< Guards the queues, none of which is empty.
@@ -86,6 +86,14 @@ bool poll_watches() {
   in_delivery = false;
   start_ready_tasks();
   return watch_count > 0;
+}
+
+void poll_with_waiters(bool (*poll)()) { other_poll = poll; }
+
+bool poll_as_a_waiter() {
+  const bool watching = poll_watches();
+  const auto poll = other_poll.load();
+  return (poll != nullptr && poll()) || watching;
 }
 
 bool delivering() noexcept { return in_delivery; }

@@ -26,6 +26,11 @@ bool poll_watches();
 /// their order.
 bool poll_watches_if_neglected();
 
+/// Has waiters call this too, between their polls. It returns whether it is worth calling again.
+void poll_with_waiters(bool (*poll)());
+/// poll_watches(), and that.
+bool poll_as_a_waiter();
+
 /// Exists while its thread polls again and again.
 class Polling {
  public:

@@ -48,7 +48,7 @@ TEST(Continuations, TakeAndGiveValuesThatCannotBeCopied) {
 
 TEST(Continuations, TellTheOtherCopiesThatSuchAValueIsGone) {
   const auto owned = on_host([] { return std::make_unique<int>(7); });
-  EXPECT_EQ(*std::get<0>(when_all(owned).get()), 7);
+  EXPECT_EQ(*std::get<0>(when_all(on_host([owned] { return owned; })).get()), 7);
   EXPECT_THROW_NAMING(owned.get(), Error, "has taken it");
 }
 
@@ -232,7 +232,7 @@ TEST_P(Awaiting, AHostFunctionThatWaitsForLaterWorkThrows) {
   auto a = counting({2}, device());
   const Promise<Future<Ints>> later;
   const auto waiting = on_host([later](View<int>) { later.future().get().get(); }, a);
-  later.set_value(a.fetch().then([](const Ints& values) { return values; }));
+  later.set_value(when_any(a.fetch().then([](const Ints&) {})).then([&](std::size_t) { return a.fetch(); }));
   EXPECT_THROW_NAMING(waiting.get(), Error, "cannot wait");
   EXPECT_THROW_NAMING(on_host([] { sync(); }).get(), Error, "host function");
   EXPECT_THROW_NAMING(later.future().get().get(), Error, "cannot wait");

@@ -65,8 +65,8 @@ TEST_P(Transfers, StayWithinTheBoundOnPinnedMemory) {
   auto a = array(values, device());
   borrow(values, device()) += a;
   EXPECT_EQ(values, (a * 2).to_vector());
-  a.host_write()[0] = 7;
-  EXPECT_EQ(a.host_read()[0] + a.slice(5, 6).item(), 12);
+  EXPECT_THROW_NAMING(a.host_write(), OutOfMemory, "RILL_PINNED_LIMIT");
+  EXPECT_EQ(a.slice(5, 6).item(), 5);
   EXPECT_LE(device().memory().pinned, 1U << 20);
 
   const PinnedVector<char> nearly_all(1000 << 10, 'x', device());
@@ -235,6 +235,13 @@ TEST_P(Eviction, CannotHelpOneCallThatDoesNotFitWhichIsRefusedAtOnce) {
   add(a, b);
   EXPECT_TRUE(holds_only(a, 3));
   EXPECT_TRUE(holds_only(b, 2));
+}
+
+TEST_P(Eviction, CannotHelpALibraryCallEither) {
+  if (device().kind() == "opencl") GTEST_SKIP() << "OpenCL has no library calls";
+  auto a = zeros<int>({2 << 20}, device());
+  EXPECT_THROW_NAMING(library_call([](ForeignStream, View<int>) {}, a), OutOfMemory, "8388608");
+  EXPECT_EQ(sum(a).item(), 0);
 }
 
 TEST_P(Eviction, IsUndoneWhileManyCopiesWaitForIt) {

@@ -139,6 +139,16 @@ TEST_F(Grids, RefuseWhatWouldGiveAWrongResult) {
   EXPECT_THROW_NAMING(unsent.read().to_vector(), mpi::MessageError, "shape [7], but the field [8]");
 }
 
+TEST_F(Grids, KeepTheHaloThatTheProgramFillsWhereTheyEnd) {
+  const mpi::Grid grid(world, {2 * size}, {.device = device});
+  auto u = grid.zeros<int>({2}), v = grid.zeros<int>({2});
+  auto unsent = grid.zeros<int>();
+  u.write_with_halo() = 7;
+  u.write() = 1;
+  grid.apply(shift, v, u, unsent);
+  EXPECT_TRUE(holds(v.read(), {rank == 0 ? 7 : 1, 1, 1, rank == size - 1 ? 7 : 1}));
+}
+
 TEST_F(Grids, OfIndexListsOverlapThroughParts) {
   // Row 0 is a ghost of the previous rank's row 4.
   const mpi::Exchange exchange(world, {{next, {4}, {}}, {previous, {}, {0}}}, device);
@@ -155,7 +165,11 @@ TEST_F(Grids, OfIndexListsOverlapThroughParts) {
   EXPECT_TRUE(holds(v.select(0, 1), count_up(2, 100 * previous + 8)));
 
   EXPECT_THROW_NAMING(exchange(u.slice(0, 4), u), ShapeError, "index 4 is outside");
-  EXPECT_THROW_NAMING(mpi::Exchange(world, {{0, {}, {1, 1}}}, device), ShapeError, "received twice");
+  EXPECT_THROW_NAMING(mpi::Exchange(world, {{rank, {}, {1, 1}}}, device), ShapeError, "received twice");
+  if (size > 1) {
+    const std::vector<mpi::Neighbour> one_sided(rank == size - 1 ? 1 : 0, {0, {}, {1}});
+    EXPECT_THROW_NAMING(mpi::Exchange(world, one_sided, device), ShapeError, "ranks 0 and " + std::to_string(size - 1));
+  }
   mpi::Exchange(world, {{next, {}, {}}, {previous, {}, {0}}}, device)(u, v);
   EXPECT_THROW_NAMING(v.to_vector(), mpi::MessageError, "takes 2 int32", "sends 0 int32");
 }

@@ -40,14 +40,13 @@ TEST_F(RemoteDevices, ReplayLoopsAndTileWhatDoesNotFit) {
   auto a = zeros<int>({4}, far), b = zeros<int>({4}, far);
   const auto before = far.statistics().replayed_ops;
   int expected = 0;
-  for (int step = 0; step < 500 || (bakes(device) && step < 1'000'000 && far.statistics().replayed_ops == before);
-       ++step) {
+  for (int step = 0; step < 500 || (step < 1'000'000 && far.statistics().replayed_ops == before); ++step) {
     add(a, step % 7);
     add_indices(Range{4}, b, a, 0);
     expected += step % 7;
   }
   EXPECT_TRUE(holds_only(a, expected));
-  EXPECT_EQ(far.statistics().replayed_ops > before, bakes(device));
+  EXPECT_GT(far.statistics().replayed_ops, before);
 
   const std::uint64_t limit = far.memory().limit;
   far.set_memory_limit(1 << 20);

@@ -80,6 +80,16 @@ const std::vector<Sample> samples{
        std::ranges::copy(Ints{2, 4, 1, 2, 1, 1}, out.begin());
        std::fill_n(out.begin() + 16, 32, 1);
      }},
+    {"aliases", "casts",
+     [](Ints& out) {
+       for (int t = 0; t < 16; ++t) out[t] = 7 * (16 - t);
+       out[62] = 1;
+       out[63] = 5;
+     }},
+    {"aliases", "choices",
+     [](Ints& out) {
+       for (int i = 0; i < 32; ++i) out[i] = 15 - i % 16;
+     }},
     {"sweeps", "strides",
      [](Ints& out) {
        for (int thread = 0; thread < 16; ++thread) {

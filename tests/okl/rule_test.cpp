@@ -38,6 +38,7 @@ TEST(OklRules, AreNamedWithTheirPlace) {
       {outer + "{ @exclusive int e;", "e = 1; }", "only @inner loops"},
       {outer + "{ int sum = 0;" + inner + "sum += i; x[b] =", "sum; }", "@shared or @exclusive"},
       {outer + "for (int i = 0; i < 4; ++i; @inner(0))", "for (int j = 0; j < 2; ++j; @inner(0));", "axis 0"},
+      {outer + "{" + inner + "; for (int", "j = 0; j < 2; ++j; @inner) { @barrier; } }", "shorter than a sibling"},
       {"for (int b = 0;", "b != n; ++b; @outer);", "<, <=, > or >="},
       {"for (int b = 0; b < n;", "b *= 2; @outer);", "++, --, += or -="},
       {"for (int b = 0; b < n; ++b;", "@outr);", "no attribute @outr"},
@@ -51,6 +52,12 @@ TEST(OklRules, AreNamedWithTheirPlace) {
     EXPECT_THROW_NAMING(to_cuda(fmt::format("@kernel void k(int n, int* x) {{{}\n{}\n}}", before, after)), CompileError,
                         "k.okl:2:1: ", rule);
   }
+}
+
+TEST(OklRules, BoundTheBlockAsPromised) {
+  EXPECT_TRUE(mentions(to_cuda("@kernel void k(int n, int* x) { @max_inner_dims(64) for (int b = 0; b < 2; ++b; @outer)"
+                               "for (int i = 0; i < n; ++i; @inner) x[i] = b; }"),
+                       {"__launch_bounds__(64)"}));
 }
 
 TEST(OklRules, AllowAnEmptyPragma) {

@@ -4,6 +4,9 @@
 
 #include <bitset>
 #include <random>
+#include <set>
+
+#include "base/region_index.hpp"
 
 namespace rill::detail {
 namespace {
@@ -53,6 +56,36 @@ TEST(Regions, OverlapExactlyWhenTheyShareAnElement) {
     const Handle b = random_box(random);
     ASSERT_EQ(may_overlap(region(a), region(b)), (members(a) & members(b)).any()) << "trial " << trial;
   }
+}
+
+struct Numbered {
+  Region where;
+  int number;
+
+  const Region& region() const { return where; }
+};
+
+TEST(Regions, AreFoundInAnIndexByAllThatOverlapThem) {
+  std::mt19937 random(3);
+  RegionIndex<Numbered> index;
+  std::vector<Region> all;
+  for (int at = 0; at < 500; ++at) index.add({all.emplace_back(region(random_box(random))), at});
+  for (const Region& wanted : all) {
+    std::set<int> found;
+    index.for_each_near(wanted, [&](const Numbered& entry) { found.insert(entry.number); });
+    for (int at = 0; at < 500; ++at) ASSERT_TRUE(found.contains(at) || !may_overlap(wanted, all[at]));
+  }
+  index.erase_near_if({}, [](const Numbered& entry) { return entry.number % 5 != 0; });
+  EXPECT_EQ(index.size(), 100);
+}
+
+TEST(Regions, ThatAreColumnsAreNotNearEachOther) {
+  const auto column = [](int at) { return Region{.rank = 1, .offset = at, .axes = {{{50, 1000}}}}; };
+  RegionIndex<Numbered> index;
+  for (int at = 0; at < 1000; ++at) index.add({column(at), at});
+  std::vector<int> found;
+  index.for_each_near(column(7), [&](const Numbered& entry) { found.push_back(entry.number); });
+  EXPECT_EQ(found, std::vector{7});
 }
 
 TEST(Regions, CoverOnlyWhatTheyHoldAndIntervalsCoverAllOfThat) {

@@ -44,6 +44,7 @@ Allocation::~Allocation() {
   // A later wrap of the same address may have taken the entry.
   const auto entry = device->known.find(first);
   if (entry != device->known.end() && entry->second.expired()) device->known.erase(entry);
+  if (host == nullptr && account) device->retired.push_back(*bytes);
 }
 
 dim_t to_bytes(dim_t entries, int entry_bytes) {
@@ -61,6 +62,10 @@ dim_t allocation_bytes(dim_t entries, const dtype_t& type) {
 }
 
 std::shared_ptr<Allocation> new_allocation(const std::shared_ptr<DeviceState>& device, dim_t size_bytes, json props) {
+  std::unique_lock lock(device->mutex);
+  const bool has_retired = !device->retired.empty();
+  lock.unlock();
+  if (has_retired) device->finish_foreign_work(false);
   auto allocation = std::make_shared<Allocation>(device, size_bytes, std::move(props));
   guarded([&] {
     if (!device->on_host && wants_host(allocation->properties)) return pin(allocation);
@@ -106,7 +111,7 @@ MemoryCore DeviceCore::allocate(dim_t entries, const dtype_t& type, const void* 
   const auto allocation = new_allocation(state_, size_bytes, std::move(all));
   state_->count(size_bytes);
   allocation->account = on_release([device = state_, size_bytes] { device->count(-size_bytes); });
-  if (from != nullptr) write_place({allocation}, from, size_bytes, true);
+  if (from != nullptr) write_place({allocation}, from, size_bytes, allocation->properties.get("async", false));
   return MemoryCore(std::make_shared<View>(Place{allocation}, size_bytes, type));
 }
 

@@ -141,7 +141,7 @@ void kernel::setRunDims(dim outer, dim inner) {
   self.has_grid = true;
 }
 
-void kernel::launch(const kernelArg* arguments, std::size_t count) const {
+void kernel::launch(const kernelArg* arguments, std::size_t count, const char* file, int line) const {
   detail::KernelState& self = detail::live(*this, "kernel");
   detail::DeviceState& device = detail::live(self.device, "kernel's device");
   if (self.takes_grid && !self.has_grid) detail::fail(self.name, ": a native kernel needs setRunDims() first");
@@ -154,7 +154,7 @@ void kernel::launch(const kernelArg* arguments, std::size_t count) const {
 
   detail::guarded([&] {
     if (self.built == nullptr) self.built = &self.build.get();
-    const auto queue = [&] { self.built.load()->call(self.launch, converted, {}); };
+    const auto queue = [&] { self.built.load()->call(self.launch, converted, {file, line}); };
     if (device.on_host) {
       queue();
       rill::sync();
@@ -184,9 +184,9 @@ void kernel::clearArgs() {
   state_->kept.clear();
 }
 
-void kernel::run() const {
+void kernel::run(const char* file, int line) const {
   const std::vector<kernelArg>& pushed = detail::live(*this, "kernel").pushed;
-  launch(pushed.data(), pushed.size());
+  launch(pushed.data(), pushed.size(), file, line);
 }
 
 }  // namespace occa

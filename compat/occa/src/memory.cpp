@@ -55,23 +55,23 @@ void exchange(const Place& place, const void* pointer, dim_t size_bytes, OnHost 
 }
 
 void read_place(const Place& from, void* to, dim_t size_bytes, bool async) {
+  if (!async) from.allocation->device->finish_as_a_copy();
   const std::size_t count = size_bytes;
   exchange(
       from, to, size_bytes, [&](const std::byte* first) { std::memmove(to, first, count); },
       [&](const Place& pinned) { copy_on_device(pinned, from, size_bytes, async); },
       [&](const rill::Slice<std::byte>& bytes) { bytes.copy_to({static_cast<std::byte*>(to), count}); });
-  if (!async) from.allocation->device->finish_pinned_work();
 }
 
 }  // namespace
 
 void write_place(const Place& to, const void* from, dim_t size_bytes, bool async) {
+  if (!async) to.allocation->device->finish_as_a_copy();
   const std::size_t count = size_bytes;
   exchange(
       to, from, size_bytes, [&](std::byte* first) { std::memmove(first, from, count); },
       [&](const Place& pinned) { copy_on_device(to, pinned, size_bytes, async); },
       [&](const rill::Slice<std::byte>& bytes) { bytes.copy_from({static_cast<const std::byte*>(from), count}); });
-  if (!async) to.allocation->device->finish_pinned_work();
 }
 
 bool MemoryCore::isInitialized() const { return state_ && state_->allocation; }

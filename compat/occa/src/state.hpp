@@ -63,6 +63,10 @@ struct DeviceState {
   void finish_pinned_work() {
     if (pinned_work) finish_all();
   }
+  /// For a copy that blocks on CUDA, which also waits for what other libraries have put on blocking streams.
+  void finish_as_a_copy();
+  /// Waits for the legacy stream, and for those that other libraries know. It then lets `retired` go.
+  void finish_foreign_work(bool only_blocking);
 
   /// Makes Rill's calls on the current stream. `shared` says that they touch memory whose address the program knows.
   template <class F>
@@ -92,6 +96,9 @@ struct DeviceState {
   udim_t peak_bytes = 0;
   /// On a GPU, the allocations whose addresses the program knows.
   std::map<const std::byte*, std::weak_ptr<Allocation>, std::greater<>> known;
+  std::vector<std::weak_ptr<StreamState>> foreign_streams;  ///< Those that have a handle.
+  /// Freed memory whose address the program knew. Another library may still be using it.
+  std::vector<rill::Slice<std::byte>> retired;
 };
 
 struct Allocation {

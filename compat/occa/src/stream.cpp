@@ -55,12 +55,38 @@ DeviceState& gpu_of(const DeviceCore& device, const char* operation) {
   return state;
 }
 
+void note_foreign(DeviceState& device, const std::shared_ptr<StreamState>& stream) {
+  const std::lock_guard lock(device.mutex);
+  std::erase_if(device.foreign_streams, [](const auto& old) { return old.expired(); });
+  device.foreign_streams.push_back(stream);
+}
+
 }  // namespace
 
 void DeviceState::finish_all() {
   if (on_host) return;
   pinned_work = false;
   guarded([] { rill::sync(); });
+}
+
+void DeviceState::finish_foreign_work(bool only_blocking) {
+  std::unique_lock lock(mutex);
+  const auto freed = std::exchange(retired, {});
+  std::erase_if(foreign_streams, [](const auto& stream) { return stream.expired(); });
+  const auto streams = foreign_streams;
+  lock.unlock();
+  guarded([&] {
+    if (shares_memory) legacy->sync();
+    for (const auto& entry : streams) {
+      const auto stream = entry.lock();
+      if (stream && (stream->blocking || !only_blocking || !freed.empty())) stream->queue->sync();
+    }
+  });
+}
+
+void DeviceState::finish_as_a_copy() {
+  if (shares_memory) finish_foreign_work(true);
+  finish_pinned_work();
 }
 
 void DeviceState::finish(const StreamState& stream) {
@@ -75,7 +101,7 @@ void DeviceCore::finish() const {
 
 void DeviceCore::finishAll() const {
   if (!isInitialized()) return;
-  if (state_->current->handle) finish();
+  state_->finish_foreign_work(false);
   state_->finish_all();
 }
 
@@ -87,11 +113,12 @@ stream DeviceCore::createStream(const json& props) const {
 }
 
 stream DeviceCore::wrapStream(void* handle, const json& props) const {
-  const DeviceState& device = gpu_of(*this, "wrapStream");
+  DeviceState& device = gpu_of(*this, "wrapStream");
   if (handle == nullptr) fail("wrapStream: the pointer is null; pass the address of a CUstream");
   const auto made = new_stream(*this, props);
   made->handle = *static_cast<void**>(handle);
   made->queue = guarded([&] { return device.target.wrap(*made->handle); });
+  note_foreign(device, made);
   return {made, *this};
 }
 
@@ -145,9 +172,11 @@ void stream::finish() const {
 }
 
 void stream::waitFor(const streamTag& tag) const {
-  const auto& queue = detail::live(*this, "stream").queue;
+  auto queue = detail::live(*this, "stream").queue;
+  const detail::DeviceState& device = *device_.state();
   const auto& event = detail::live(tag, "tag").event;
-  // The default stream follows the data, and a wait for it is a wait for all streams.
+  // The default stream follows the data, which shows all but other libraries' work.
+  if (!queue && device.shares_memory) queue = device.legacy;
   if (queue && event) detail::guarded([&] { queue->wait(*event); });
 }
 
@@ -167,6 +196,7 @@ void* stream::unwrap() const {
       self.handle = nullptr;
     }
   });
+  detail::note_foreign(device, state_);
   return &*self.handle;
 }
 

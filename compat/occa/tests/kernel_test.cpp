@@ -33,7 +33,7 @@ TEST_P(OccaKernel, TakesSlicesNumbersStructsAndNull) {
 TEST_P(OccaKernel, RefusesArgumentsThatDoNotFit) {
   const occa::kernel kernel = scale(device);
   const occa::memory y = ints({0});
-  EXPECT_THROW(kernel(1, 1, Step{}, y), occa::exception);
+  EXPECT_THAT([&] { kernel(1, 1, Step{}, y); }, Refuses("kernel_test.cpp:" + std::to_string(__LINE__)));
   EXPECT_THROW(kernel(1, 1, Step{}, y, y.cast(occa::dtype::float_)), occa::exception);
   kernel(1, 1, Step{}, y, y.cast(occa::dtype::byte));
   scale(device, {{"type_validation", false}})(1, 1, Step{}, y, y.cast(occa::dtype::float_));

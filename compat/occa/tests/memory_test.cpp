@@ -107,6 +107,30 @@ TEST_P(OccaMemory, PoolKeepsItsAccounts) {
   EXPECT_EQ(device.memoryAllocated(), 4096);
 }
 
+TEST_P(OccaMemory, IsDoneWithPinnedValuesWhenItHasBeenMade) {
+  occa::memory host = ints({0}, pinned);
+  for (int value = 1; value < 20; ++value) {
+    *host.ptr<int>() = value;
+    const occa::memory made = device.malloc<int>(1, host.ptr<int>());
+    *host.ptr<int>() = 0;
+    EXPECT_THAT(ints_of(made), ElementsAre(value));
+  }
+}
+
+TEST(OccaAddresses, ShowTheirWorkAfterAnyBlockingCopy) {
+  const occa::device device = device_of_mode("CUDA");
+  const char* chosen = std::getenv("RILL_DEVICE");
+  if (chosen == nullptr || chosen != std::string("sim")) GTEST_SKIP() << "the host can read only sim's memory";
+  int value = 0;
+  occa::memory known = device.malloc<int>(1, &value), other = device.malloc<int>(1, &value);
+  const int* const address = known.ptr<int>();
+  for (value = 1; value < 20; ++value) {
+    known.copyFrom(device.malloc<int>(1, &value));
+    ints_of(other);
+    EXPECT_EQ(*address, value);
+  }
+}
+
 TEST_P(OccaMemory, TagFollowsTheWorkOfItsStream) {
   occa::memory host = ints({0}, pinned);
   int value = 0;

@@ -35,7 +35,9 @@ inline std::vector<int> ints_of(const occa::memory& memory) {
   return values;
 }
 
-inline auto Refuses(const char* text) { return testing::ThrowsMessage<occa::exception>(testing::HasSubstr(text)); }
+inline auto Refuses(const std::string& text) {
+  return testing::ThrowsMessage<occa::exception>(testing::HasSubstr(text));
+}
 
 using testing::ElementsAre;
 

@@ -25,7 +25,8 @@ struct Neighbour {
 /// The halo exchange of an unstructured mesh.
 class Exchange {
  public:
-  /// Throws ShapeError for a negative index, one that is received twice, or a rank that is not there.
+  /// Collective. Throws ShapeError for a negative index, one that is received twice, or a neighbour that is not there
+  /// or does not list this rank.
   Exchange(const Communicator& ranks, const std::vector<Neighbour>& neighbours, Device device = default_device(),
            CallSite site = CallSite::here());
 

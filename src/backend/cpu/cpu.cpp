@@ -97,8 +97,7 @@ class CpuBackend final : public HostBackend<CpuKernel> {
       const Command& command = stretch.commands[stretch.next];
       const std::byte* arguments = &stretch.arguments[command.first_byte];
       if (command.code == nullptr) {
-        const auto [size_bytes, to, from] = load<Transfer>(arguments);
-        std::memcpy(reinterpret_cast<void*>(to), reinterpret_cast<const void*>(from), size_bytes);
+        copy_on_host(arguments);
         continue;
       }
       const auto& kernel = *static_cast<const CpuKernel*>(command.code);

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "backend/backend.hpp"
+#include "base/bytes.hpp"
 #include "base/host.hpp"
 
 namespace rill::detail {
@@ -50,5 +51,11 @@ class HostBackend : public Backend {
 
 /// For the exception that is being handled. Nothing is known of what the kernel left behind, so its device is lost.
 inline std::string describe_native_throw() { return "a native kernel threw: " + describe(std::current_exception()); }
+
+/// Runs a Transfer between memories that the host reaches.
+inline void copy_on_host(const std::byte* arguments) {
+  const auto [size_bytes, to, from] = load<Transfer>(arguments);
+  std::memcpy(reinterpret_cast<void*>(to), reinterpret_cast<const void*>(from), size_bytes);
+}
 
 }  // namespace rill::detail

@@ -55,9 +55,7 @@ NativeCode load_native(CUdevice device, CUfunction function, std::string name,
         "allowing a kernel its shared memory");
   auto kernel = std::make_shared<Kernel>();
   kernel->function = function;
-  std::uint32_t offset = sizeof(NativeGrid);
-  for (const std::uint64_t parameter : signature)
-    kernel->offsets.push_back(std::exchange(offset, offset + padded(native_size_bytes(parameter))));
+  for_each_parameter(signature, [&](std::uint64_t, std::uint32_t offset) { kernel->offsets.push_back(offset); });
   const NativeLimits limits{
       {of_device(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X), of_device(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y),
        of_device(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)},

@@ -11,13 +11,11 @@ namespace rill::detail::opencl {
 
 std::vector<Kernel::Slot> slots_of(std::span<const std::uint64_t> signature) {
   std::vector<Kernel::Slot> slots;
-  std::uint32_t offset = sizeof(NativeGrid);
-  for (const std::uint64_t code : signature) {
+  for_each_parameter(signature, [&](std::uint64_t code, std::uint32_t offset) {
     const bool is_pointer = (code & rill_native::pointer) != 0;
     slots.push_back(
         {is_pointer ? Kernel::Slot::Kind::pointer : Kernel::Slot::Kind::value, offset, native_size_bytes(code)});
-    offset += padded(native_size_bytes(code));
-  }
+  });
   return slots;
 }
 

@@ -19,8 +19,7 @@ struct SimGraph final : Executable {
 
 void execute(const Code* code, const std::byte* arguments) {
   if (code != nullptr) return static_cast<const SimCode*>(code)->entry(arguments, 0, load<std::int64_t>(arguments));
-  const auto transfer = load<Transfer>(arguments);
-  std::memcpy(reinterpret_cast<void*>(transfer.to), reinterpret_cast<const void*>(transfer.from), transfer.size_bytes);
+  copy_on_host(arguments);
 }
 
 }  // namespace

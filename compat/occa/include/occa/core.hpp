@@ -95,7 +95,7 @@ class DeviceCore : public Handle<DeviceState> {
  public:
   using Handle::Handle;
 
-  /// Takes properties or their text. Throws for a mode but Serial, OpenMP and CUDA, or a GPU that is not there.
+  /// Takes properties or their text. Throws for a mode but Serial, OpenMP, CUDA and OpenCL, or a GPU that is not there.
   void setup(const json& props);
   bool isInitialized() const;
   void free();
@@ -164,7 +164,7 @@ class stream : public detail::Handle<detail::StreamState> {
   void finish() const;
   /// Later work on this stream follows the tag. The caller does not wait.
   void waitFor(const streamTag& tag) const;
-  /// Points to a CUstream that keeps in step with this stream from now on. Throws in a CPU mode.
+  /// Points to a CUstream that keeps in step with this stream from now on. Throws in any mode but CUDA.
   void* unwrap() const;
 
  private:

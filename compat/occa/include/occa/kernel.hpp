@@ -55,6 +55,17 @@ class kernel : public detail::Handle<detail::KernelState> {
  public:
   using Handle::Handle;
 
+  /// Takes the place of the call along, for errors and traces. No parameter after a pack could.
+  struct FirstArgument {
+    template <class T>
+    FirstArgument(const T& given, const char* in = __builtin_FILE(), int at = __builtin_LINE())
+        : value(kernelArg::of(given)), file(in), line(at) {}
+
+    kernelArg value;
+    const char* file;
+    int line;
+  };
+
   bool isInitialized() const;
   void free();
   const std::string& name() const;
@@ -64,16 +75,17 @@ class kernel : public detail::Handle<detail::KernelState> {
   const json& properties() const;
   const detail::DeviceCore& getDevice() const;
 
-  /// The grid and the block of a native CUDA kernel. Other kernels have their own loops.
+  /// The grid and the block of a native CUDA or OpenCL kernel. Other kernels have their own loops.
   void setRunDims(dim outer, dim inner);
 
   /// Runs on the device's current stream. Numbers are converted to the parameters' types. Throws for a wrong count, or
   /// for a memory whose dtype is not what the parameter points to.
-  template <class... Arguments>
-  void operator()(const Arguments&... arguments) const {
-    const std::array<kernelArg, sizeof...(Arguments)> all{kernelArg::of(arguments)...};
-    launch(all.data(), all.size());
+  template <class... Others>
+  void operator()(const FirstArgument& first, const Others&... others) const {
+    const std::array<kernelArg, 1 + sizeof...(Others)> all{first.value, kernelArg::of(others)...};
+    launch(all.data(), all.size(), first.file, first.line);
   }
+  void operator()() const { launch(nullptr, 0, nullptr, 0); }
 
   /// Arguments for run(), which the kernel keeps until clearArgs().
   template <class T>
@@ -81,10 +93,10 @@ class kernel : public detail::Handle<detail::KernelState> {
     keep(kernelArg::of(argument));
   }
   void clearArgs();
-  void run() const;
+  void run(const char* file = __builtin_FILE(), int line = __builtin_LINE()) const;
 
  private:
-  void launch(const kernelArg* arguments, std::size_t count) const;
+  void launch(const kernelArg* arguments, std::size_t count, const char* file, int line) const;
   void keep(kernelArg argument);
 };
 

@@ -2,7 +2,6 @@
 
 #include "backend/sim/sim.hpp"
 #include "runtime/engine.hpp"
-#include "runtime/process.hpp"
 
 namespace rill::sim {
 namespace {
