@@ -144,8 +144,9 @@ class BodyWriter {
 
   void declare(const std::string& name, const std::string& type, KernelSpec::Input input, Mode mode) {
     using From = KernelSpec::Input::From;
+    // If it were const, GCC would copy a view to the stack in each row.
     if (input.from == From::bytes)
-      return line(before_, "const auto {} = argument<{}>(arguments + {});", name, type, input.at);
+      return line(before_, "auto {} = argument<{}>(arguments + {});", name, type, input.at);
     if (input.from == From::pointer) {
       return line(before_, "const auto {} = *address<const {}>(arguments + {});", name, type, input.at);
     }
@@ -206,6 +207,9 @@ KernelSource generate(const KernelSpec& spec, Dialect dialect) {
   line(text, "static constexpr int walk_offset = {}, unroll = {};", spec.form.walk_offset,
        spec.steps.size() - spec.form.tail_steps <= 4 && !spec.form.contract ? 4 : 1);
   line(text, "static constexpr bool packed = {}, is_map = {};", spec.form.packed, !spec.form.contract);
+  const bool has_one_shape = spec.shapes.size() == 1 && !spec.form.interleaved;
+  line(text, "static constexpr int sole_rank = {}, sole_offset = {};", has_one_shape ? spec.shapes[0].rank : 0,
+       has_one_shape ? spec.shapes[0].offset : 0);
   const auto reducing = std::ranges::find_if(spec.steps, &Function::reduces);
   line(text, "using Reducer = {};", reducing != spec.steps.end() ? (*reducing)->reducer : "Sum<int>");
   line(text, "static RILL_INLINE std::int64_t run_length(const char* arguments, Int index, std::int64_t most) {{");

@@ -172,11 +172,11 @@ void stream::finish() const {
 }
 
 void stream::waitFor(const streamTag& tag) const {
-  auto queue = detail::live(*this, "stream").queue;
+  const auto& own = detail::live(*this, "stream").queue;
   const detail::DeviceState& device = *device_.state();
   const auto& event = detail::live(tag, "tag").event;
   // The default stream follows the data, which shows all but other libraries' work.
-  if (!queue && device.shares_memory) queue = device.legacy;
+  const auto& queue = !own && device.shares_memory ? device.legacy : own;
   if (queue && event) detail::guarded([&] { queue->wait(*event); });
 }
 
