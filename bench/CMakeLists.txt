@@ -13,6 +13,7 @@ set(benchmarks
   cg/cg.cpp
   okl/okl_cpu.cpp
   launch/untuned.cpp
+  launch/shapes.cpp
   branch_join/branch_join.cpp
   launch/cpu_chain.cpp)
 

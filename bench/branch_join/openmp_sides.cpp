@@ -5,14 +5,6 @@
 #include "branch_join/sides.hpp"
 #include "harness/openmp.hpp"
 
-// The program is built for any x86-64 processor, so the loader picks the host's vector width. Builds without OpenMP
-// include those for ThreadSanitizer, which cannot start a program that has such functions.
-#if defined(__x86_64__) && defined(_OPENMP)
-#define BENCH_HOST_WIDTH __attribute__((target_clones("avx512f", "avx2", "default")))
-#else
-#define BENCH_HOST_WIDTH
-#endif
-
 namespace bench::branch_join {
 namespace {
 

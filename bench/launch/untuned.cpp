@@ -49,7 +49,7 @@ Outcome run_untuned(Options options) {
     loop.kernels = std::min(loop.kernels, options.kernels.value_or(loop.kernels));
     loop.elements = std::min(loop.elements, options.elements.value_or(loop.elements));
     Contest contest(program_of(loop), options);
-    contest.rill().rill_occa().rill_native();
+    contest.rill().rill_okl().rill_occa().rill_native();
     options.device.starts_with("cuda")     ? contest.stream()
     : options.device.starts_with("opencl") ? contest.opencl()
                                            : contest.openmp();

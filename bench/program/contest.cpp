@@ -31,6 +31,10 @@ Contest& Contest::rill_occa() {
   return add("rill-occa", [this] { return make_occa_side(program_, options_.device); }, {});
 }
 
+Contest& Contest::rill_okl() {
+  return add("rill-okl", [this] { return make_okl_side(program_, options_.device); }, {});
+}
+
 Contest& Contest::openmp(Target target) {
   return add("openmp", [this] { return make_openmp_side(program_); }, target);
 }

@@ -20,6 +20,7 @@ class Contest {
   Contest& rill_recorded();
   Contest& rill_native();
   Contest& rill_occa();
+  Contest& rill_okl();
   Contest& openmp(Target target = {});
   Contest& opencl(Target target = {});
   Contest& stream(Target target = {});

@@ -1,7 +1,7 @@
 #include <occa.hpp>
+#include <rill/any_kernel.hpp>
 
-#include "harness/rill_side.hpp"
-#include "program/sides.hpp"
+#include "program/rill_program_side.hpp"
 
 namespace bench {
 namespace {
@@ -47,6 +47,15 @@ class OccaSide final : public ProgramSide<RillSide> {
 };
 
 }  // namespace
+
+std::unique_ptr<Side> make_okl_side(const Program& program, const std::string& device) {
+  const auto stir = rill::Program::from_source(stir_source, {.language = rill::Language::okl}, rill::Device(device))
+                        .build_any("stir")
+                        .get();
+  return make_issuing_side(program, device, Timed::to_completion, [stir](const Call& call, Arrays& arrays) {
+    stir(call.count, arrays[call.out], call.scalar);
+  });
+}
 
 std::unique_ptr<Side> make_occa_side(const Program& program, const std::string& device) {
   return std::make_unique<OccaSide>(program, device);

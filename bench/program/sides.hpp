@@ -33,6 +33,8 @@ std::unique_ptr<Side> make_rill_native_side(Gpu gpu, const Program& program, con
 
 /// An OKL kernel, called through <occa.hpp>. For programs that only stir.
 std::unique_ptr<Side> make_occa_side(const Program& program, const std::string& device);
+/// The same kernel through rill::Program.
+std::unique_ptr<Side> make_okl_side(const Program& program, const std::string& device);
 
 /// An `omp parallel for` per call. Throws Unavailable in a build without OpenMP.
 std::unique_ptr<Side> make_openmp_side(const Program& program);

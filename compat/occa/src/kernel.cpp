@@ -1,3 +1,4 @@
+#include <memory_resource>
 #include <occa/kernel.hpp>
 #include <rill/any_kernel.hpp>
 
@@ -146,11 +147,12 @@ void kernel::launch(const kernelArg* arguments, std::size_t count, const char* f
   detail::DeviceState& device = detail::live(self.device, "kernel's device");
   if (self.takes_grid && !self.has_grid) detail::fail(self.name, ": a native kernel needs setRunDims() first");
 
-  std::array<rill::AnyArgument, 40> few;
-  std::vector<rill::AnyArgument> many(count > few.size() ? count : 0);
-  const std::span converted(many.empty() ? few.data() : many.data(), count);
+  std::array<std::byte, 2048> stack;
+  std::pmr::monotonic_buffer_resource memory(stack.data(), stack.size());
+  std::pmr::vector<rill::AnyArgument> converted(&memory);
+  converted.reserve(count);
   detail::Call call{device, self.checks_types};
-  for (std::size_t index = 0; index < count; ++index) converted[index] = call.convert(arguments[index]);
+  for (std::size_t index = 0; index < count; ++index) converted.push_back(call.convert(arguments[index]));
 
   detail::guarded([&] {
     if (self.built == nullptr) self.built = &self.build.get();

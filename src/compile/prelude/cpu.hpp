@@ -65,7 +65,9 @@ template <class Kernel, int Rank = Kernel::sole_rank>
 RILL_INLINE void each_row(const char* arguments, std::int64_t begin, std::int64_t end,
                           typename Kernel::Reducer::Type* values) {
   const char* divisors = arguments + Kernel::sole_offset;
-  const auto extent = [&](int axis) -> std::int64_t { return argument<Divisor>(divisors + (axis - 1) * sizeof(Divisor)).extent; };
+  const auto extent = [&](int axis) -> std::int64_t {
+    return argument<Divisor>(divisors + (axis - 1) * sizeof(Divisor)).extent;
+  };
   Row<Rank> row{{static_cast<Int>(begin), 0}, coordinates<Rank>(begin, divisors)};
   const std::int64_t width = extent(Rank - 1);
   for (std::int64_t at = begin; at < end;) {
