@@ -59,11 +59,13 @@ RILL_INLINE T argument(const char* bytes) {
   if constexpr (alignof(T) < 8)
     return convert<T>(argument<Padded<Stored<T>>>(bytes).value);
   else
-#elif !defined(__CUDA_ARCH__)
+#else
+#ifndef __CUDA_ARCH__
   // GCC keeps a view in registers only if it is loaded as what it is.
   if constexpr (alignof(T) <= 8 && __is_class(T) && __is_trivially_constructible(T, const T&))
     return *reinterpret_cast<const T*>(bytes);
   else
+#endif
 #endif
     return convert<T>(*reinterpret_cast<const Bits<sizeof(T), (alignof(T) < 8 ? alignof(T) : 8)>*>(bytes));
 }
