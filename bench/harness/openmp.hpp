@@ -1,11 +1,11 @@
 // The host's parallel loop, for baselines and for references that are too slow on one core.
 #pragma once
 
-#ifdef _OPENMP
-#include <omp.h>
-#endif
-
 #include "harness/side.hpp"
+
+// Each compiler has an <omp.h> of its own, so a linter beside the compiler finds none.
+extern "C" int omp_get_thread_num() noexcept;
+extern "C" int omp_get_num_threads() noexcept;
 
 // The program is built for any x86-64 processor, so the loader picks the host's vector width. Builds without OpenMP
 // include those for ThreadSanitizer, which cannot start a program that has such functions.

@@ -84,10 +84,8 @@ class AnyKernel {
 
   /// Takes the place of the call along, which no parameter after a pack could.
   struct FirstArgument {
-    template <class T>
-    FirstArgument(T&& given,
-                  CallSite where = CallSite::here()) noexcept  // NOLINT(bugprone-forwarding-reference-overload)
-        : value(given), site(where) {}
+    template <class T>  // NOLINTNEXTLINE(bugprone-forwarding-reference-overload)
+    FirstArgument(T&& given, CallSite where = CallSite::here()) noexcept : value(given), site(where) {}
 
     AnyArgument value;
     CallSite site;

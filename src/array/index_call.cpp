@@ -20,7 +20,7 @@ const Function& extended(const Function& function, bool Function::* flag, Elemen
 
 const Function& for_range(const Function& function, const RangeArgument& range) {
   if (range.count != nullptr) return extended(function, &Function::limited, element_of(int64_type));
-  if (range.first == nullptr) return function;
+  if (range.first == nullptr) return function;  // NOLINT(bugprone-return-const-ref-from-parameter): it lasts for good.
   return extended(function, &Function::shifted,
                   {static_cast<std::uint32_t>(function.index_rank * sizeof(std::int64_t)), alignof(std::int64_t)});
 }

@@ -48,7 +48,7 @@ TEST(Continuations, TakeAndGiveValuesThatCannotBeCopied) {
 
 TEST(Continuations, TellTheOtherCopiesThatSuchAValueIsGone) {
   const auto owned = on_host([] { return std::make_unique<int>(7); });
-  EXPECT_EQ(*std::get<0>(when_all(on_host([owned] { return owned; })).get()), 7);
+  EXPECT_EQ(*std::get<0>(when_all(on_host([&] { return Future(owned); })).get()), 7);
   EXPECT_THROW_NAMING(owned.get(), Error, "has taken it");
 }
 
@@ -248,8 +248,8 @@ TEST_P(Awaiting, AHostFunctionThrowsTooIfItsFutureOnlyLaterComesToNeedSuchWork) 
     auto a = counting({2}, device());
     const Promise<> start;
     const auto queue = [&] { return on_host([](View<int>) {}, a); };
-    const Future<> later =
-        by_coroutine ? when_all(write_after(start.future(), a)) : start.future().then(queue).then([] {});
+    const Task<> task = by_coroutine ? write_after(start.future(), a) : Task<>();
+    const Future<> later = by_coroutine ? Future<>(task.state()) : start.future().then(queue).then([] {});
     const auto waiting = on_host([later](View<int>) { later.get(); }, a);
     start.set_value();
     EXPECT_THROW_NAMING(waiting.get(), Error, "cannot wait");
