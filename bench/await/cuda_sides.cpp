@@ -27,7 +27,6 @@ class StreamWaiters final : public CudaProgramSide {
         launch_plain(calls()[waiter], arrays(), streams_[waiter].get());
         check(wait_(streams_[waiter].get()), "waiting for a stream");
       }
-      check(cudaStreamSynchronize(streams_[waiter].get()), "waiting for the last callback");
     };
     if (fibers_) return on_fibers(streams_.size(), work);
     for (unsigned waiter = 0; waiter < streams_.size(); ++waiter) work(waiter);
@@ -47,7 +46,9 @@ std::unique_ptr<Side> make_boost_side(Gpu /*gpu*/, [[maybe_unused]] const Waiter
 #if RILL_BENCH_FIBER
   // This is waitfor_all, but that has the rendezvous on its stack, and may return while the callback still uses it.
   return std::make_unique<StreamWaiters>(waiters, true, [](cudaStream_t stream) {
-    thread_local std::deque<boost::fibers::cuda::detail::single_stream_rendezvous> kept;
+    // So each lasts until thousands of later waits have ended.
+    static auto& kept = *new std::deque<boost::fibers::cuda::detail::single_stream_rendezvous>;
+    if (kept.size() == 1 << 14) kept.pop_front();
     return std::get<1>(kept.emplace_back(stream).wait());
   });
 #else

@@ -123,7 +123,7 @@ std::shared_ptr<FutureState> when_written(const Handle& array, CallSite site) {
   const Storage& storage = *Storage::of(array);
   Recorder recorder(storage.engine, origin, {});
   recorder.check_loans(storage, Mode::read);
-  auto future = recorder.when_written([&](ReadyTask& task) { task.await(storage.buffer(), part_region_of(array)); });
+  auto future = recorder.when_written(storage.buffer(), part_region_of(array));
   recorder.commit();
   return future;
 }

@@ -34,6 +34,8 @@ constexpr Priority priority_of(int lane) {
 struct Point {
   int lane;
   std::uint64_t count;
+
+  friend bool operator==(Point, Point) = default;
 };
 
 /// The latest point of each of some lanes.

@@ -58,6 +58,7 @@ struct Function {
   std::string shared;      ///< The RILL_SHARED blocks that it sees. Functions that see the same have the same text.
   std::string definition;  ///< Defines `symbol`, a struct with the static member function `body`.
   std::string symbol;
+  bool is_loop_free = false;  ///< As far as those texts show.
 
   /// Set if it is not Rill's to compile, and serves one device: a native kernel, or a call of a library.
   std::shared_ptr<const Code> code;

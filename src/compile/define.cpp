@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <ranges>
 #include <vector>
 
 #include "base/bytes.hpp"
@@ -17,6 +18,16 @@ namespace rill::detail {
 namespace {
 
 std::uint64_t hash_text(std::string_view text) { return hash_bytes(std::as_bytes(std::span(text))); }
+
+bool has_loop(std::string_view text) {
+  const auto in_one_word = [](unsigned char a, unsigned char b) {
+    return (std::isalnum(a) != 0 || a == '_') && (std::isalnum(b) != 0 || b == '_');
+  };
+  return std::ranges::any_of(text | std::views::chunk_by(in_one_word), [](auto letters) {
+    const std::string_view word(letters);
+    return word == "for" || word == "while" || word == "goto";
+  });
+}
 
 /// The type in the result of spell(), less its unnamed namespaces.
 std::string spelled_type(std::string_view spelling) {
@@ -108,6 +119,7 @@ Function define_function(const KernelText& text, const char* spelling, KernelOpt
       fmt::format("namespace {0} {{\n{1}{2}struct rill_body_{3} {4}; using rill_{3} = rill_body_{3}{5}; }}\n{1}", scope,
                   line_directive(text.body.site), head, name, body, template_arguments);
   function.symbol = fmt::format("::{}::rill_{}", scope, name);
+  function.is_loop_free = !has_loop(blocks) && !has_loop(text.body.text);
   return function;
 }
 
@@ -120,6 +132,7 @@ Function define_builtin(std::string_view name, std::string_view signature_and_bo
       "#line 1 \"rill-builtin\"\nnamespace rill::kernel {{ struct {} {{ static RILL_INLINE auto body{} }}; }}\n",
       symbol, signature_and_body);
   function.symbol = "::rill::kernel::" + symbol;
+  function.is_loop_free = !has_loop(signature_and_body);
   return function;
 }
 

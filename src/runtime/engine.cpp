@@ -8,6 +8,7 @@
 #include "runtime/eviction.hpp"
 #include "runtime/hold.hpp"
 #include "runtime/process.hpp"
+#include "runtime/ready.hpp"
 #include "runtime/watch.hpp"
 
 namespace rill::detail {
@@ -152,6 +153,8 @@ Points Engine::issue(bool throttled) {
         ++unthrottled_batches_;
       } else if (item.task) {
         std::exchange(item.task, nullptr)->enter(*this);
+      } else if (!item.waits.empty()) {
+        enter_waits(*this, std::exchange(item.waits, {}));
       } else {
         break;
       }

@@ -19,18 +19,13 @@
 namespace rill::detail {
 namespace {
 
-struct WaitingFiber {
-  std::shared_ptr<Parker> parker;
-  std::atomic<bool> ended{false};
-};
-
 /// Fibers that someone may have to wake.
 class FiberList {
  public:
   /// A fiber's place in the list.
   class Member : public boost::intrusive::list_base_hook<> {
    public:
-    Member(FiberList& list, WaitingFiber& fiber) : list_(list), fiber_(fiber) {
+    Member(FiberList& list, Parker& fiber) : list_(list), fiber_(fiber) {
       const std::lock_guard lock(list.mutex_);
       list.fibers_.push_back(*this);
       ++list.size_;
@@ -47,7 +42,7 @@ class FiberList {
     friend FiberList;
 
     FiberList& list_;
-    WaitingFiber& fiber_;
+    Parker& fiber_;
   };
 
   /// Wakes up to `most` of those that still wait.
@@ -56,7 +51,7 @@ class FiberList {
     const std::lock_guard lock(mutex_);
     for (auto at = fibers_.begin(); at != fibers_.end() && most > 0; ++at) {
       if (at->fiber_.ended) continue;
-      at->fiber_.parker->unpark();
+      at->fiber_.unpark();
       --most;
     }
   }
@@ -121,17 +116,16 @@ void enable_fibers(const FiberHooks& hooks) {
 bool wait_as_fiber(const std::function<bool()>& done, Deadline deadline, FutureState* future) {
   const FiberHooks& hooks = *fiber_hooks();
   const std::shared_ptr<FiberThread> thread = this_fiber_thread();
-  const auto fiber = std::make_shared<WaitingFiber>();
-  fiber->parker = hooks.make_parker();
+  const std::shared_ptr<Parker> fiber = hooks.make_parker();
 
   std::optional<FiberList::Member> listed;
   if (future == nullptr) {
     listed.emplace(waiting_for_anything(), *fiber);
   } else {
-    const auto wake = [fiber] {
-      if (!fiber->ended.exchange(true)) fiber->parker->unpark();
+    auto wake = [fiber = fiber] {
+      if (!fiber->ended.exchange(true)) fiber->unpark();
     };
-    future->on_complete(wake, [&ended = fiber->ended] { return ended.load(); });
+    future->on_complete(std::move(wake), [&ended = fiber->ended] { return ended.load(); });
     thread->flush_wanted = true;
   }
 
@@ -148,7 +142,7 @@ bool wait_as_fiber(const std::function<bool()>& done, Deadline deadline, FutureS
       }
     }
     const FiberList::Member asleep(thread->sleeping, *fiber);
-    if (!over()) fiber->parker->park(deadline);
+    if (!over()) fiber->park(deadline);
   } while (!over());
   fiber->ended = true;
   return ended;

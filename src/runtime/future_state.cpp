@@ -38,7 +38,7 @@ void throw_orphans_outside_host_functions() {
 }
 
 /// Callbacks that complete other futures add theirs here, so a long chain takes no stack.
-[[gnu::tls_model("initial-exec")]] thread_local std::vector<std::function<void()>>* due_callbacks = nullptr;
+[[gnu::tls_model("initial-exec")]] thread_local std::vector<std::move_only_function<void()>>* due_callbacks = nullptr;
 
 }  // namespace
 
@@ -119,7 +119,7 @@ bool FutureState::complete(std::shared_ptr<void> value, FailurePtr failure) {
     for (Callback& callback : callbacks) due_callbacks->push_back(std::move(callback.run));
     return true;
   }
-  std::vector<std::function<void()>> due;
+  std::vector<std::move_only_function<void()>> due;
   due_callbacks = &due;
   for (Callback& callback : callbacks) std::exchange(callback.run, nullptr)();
   while (!due.empty()) {
@@ -129,7 +129,7 @@ bool FutureState::complete(std::shared_ptr<void> value, FailurePtr failure) {
   return true;
 }
 
-void FutureState::on_complete(std::function<void()> callback, std::function<bool()> obsolete) {
+void FutureState::on_complete(std::move_only_function<void()> callback, std::function<bool()> obsolete) {
   std::unique_lock lock(mutex_);
   if (done_) {
     lock.unlock();

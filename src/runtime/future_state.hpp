@@ -31,7 +31,7 @@ class FutureState {
 
   /// Calls `callback` once it is complete, which may be at once. The callback must not throw.
   /// It may be dropped unrun once `obsolete` says so.
-  void on_complete(std::function<void()> callback, std::function<bool()> obsolete = nullptr);
+  void on_complete(std::move_only_function<void()> callback, std::function<bool()> obsolete = nullptr);
 
   /// The pointer for the program's Future, once. It has a count of its own, which shows when all copies are dropped.
   static std::shared_ptr<FutureState> hand_out(std::shared_ptr<FutureState> state);
@@ -56,7 +56,7 @@ class FutureState {
 
  private:
   struct Callback {
-    std::function<void()> run;
+    std::move_only_function<void()> run;
     std::function<bool()> obsolete;
   };
   using Callbacks = boost::container::small_vector<Callback, 1>;

@@ -8,6 +8,11 @@ std::shared_ptr<FutureState> FutureTask::take_ticket(std::int64_t weight) {
   return FutureState::hand_out(future_);
 }
 
+void FutureTask::take_ticket_for(std::shared_ptr<FutureState> future) {
+  ticket_.emplace(1);
+  future_ = std::move(future);
+}
+
 void FutureTask::abandon(const FailurePtr& fault) {
   if (!started_.exchange(true)) complete_from_outside(*future_, nullptr, fault);
 }
@@ -19,14 +24,8 @@ void FutureTask::start() {
 
 void FutureTask::end(std::shared_ptr<void> value, const FailurePtr& failure) {
   release(failure);
-  future_->complete(std::move(value), failure);
-  ticket_.reset();
-}
-
-void ReadyTask::begin() {
-  if (const FailurePtr failure = acquire()) return end(nullptr, failure);
-  finish();  // It has its points, so later writes need not wait for it.
-  watch_devices([this](const FailurePtr& fault) { end(nullptr, fault); });
+  complete(std::move(value), failure);
+  give_up_ticket();
 }
 
 void GateTask::open_with(const std::shared_ptr<FutureState>& key) {

@@ -15,12 +15,19 @@ class FutureTask : public HostTask {
 
   /// Gives it its place in the backlog, and returns the program's future. Call it once, before posting.
   std::shared_ptr<FutureState> take_ticket(std::int64_t weight);
+  /// The same for a future that the program has already, and that reports no failure of its own.
+  void take_ticket_for(std::shared_ptr<FutureState> future);
   void abandon(const FailurePtr& fault) override;
 
  protected:
   /// Called once, with no lock held. It leads to end().
   virtual void begin() = 0;
+  /// It is release(), and then these two.
   void end(std::shared_ptr<void> value, const FailurePtr& failure);
+  void complete(std::shared_ptr<void> value, const FailurePtr& failure) {
+    future_->complete(std::move(value), failure);
+  }
+  void give_up_ticket() noexcept { ticket_.reset(); }
   /// For a failure that marks no array.
   void report(const FailurePtr& failure) const { report_unmarked(failure, future_->copies(), ticket()); }
   std::uint64_t ticket() const { return ticket_->number(); }
@@ -36,17 +43,6 @@ class FutureTask : public HostTask {
   std::atomic<bool> started_{false};
   std::optional<Ticket> ticket_;
   std::shared_ptr<FutureState> future_;
-};
-
-/// Ends when what it claims has been written. It takes no thread.
-class ReadyTask final : public FutureTask {
- public:
-  using FutureTask::FutureTask;
-
-  void await(Buffer& buffer, const Region& region = {}) { add_claim(buffer, region, Mode::read, Where::nowhere); }
-
- private:
-  void begin() override;
 };
 
 /// Holds back the Ops on what it claims until a future has ended. That future's failure becomes its own.

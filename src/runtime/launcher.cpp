@@ -28,6 +28,27 @@ bool is_better_unbaked(const Plan& plan, std::uint64_t size_bytes) {
          std::ranges::any_of(launches, [&](const Launch& launch) { return launch.lane != launches[0].lane; });
 }
 
+/// Whether it is sure to end within microseconds.
+bool is_brief(const Plan& plan, const Launch& launch) {
+  return !launch.heavy && launch.kernel != Launch::no_kernel && launch.lane < named_lanes[0] &&
+         std::ranges::all_of(plan.kernels[launch.kernel].steps, &Function::is_loop_free);
+}
+
+/// A branch costs a graph more than a brief kernel takes, so those that follow nothing take turns on a few.
+std::vector<GraphSpec::Edge> graph_edges(const Plan& plan) {
+  constexpr std::size_t branches = 4;
+  std::vector<GraphSpec::Edge> edges;
+  std::vector<std::uint32_t> brief_roots;
+  for (std::uint32_t at = 0; at < plan.launches.size(); ++at) {
+    const auto parents = plan.edges_of(plan.launches[at]);
+    for (const std::uint32_t parent : parents) edges.push_back({parent, at});
+    if (!parents.empty() || !is_brief(plan, plan.launches[at])) continue;
+    if (brief_roots.size() >= branches) edges.push_back({brief_roots[brief_roots.size() - branches], at});
+    brief_roots.push_back(at);
+  }
+  return edges;
+}
+
 }  // namespace
 
 Launcher::Launcher(Backend& backend, Lanes& lanes, Statistics& statistics, Pool& pool)
@@ -210,12 +231,8 @@ void Launcher::commit(const Work& work, std::uint32_t slot) {
 }
 
 void Launcher::bake(CachedPlan& cached, std::uint64_t key) {
-  GraphSpec spec{.arguments = arguments_};
-  for (const Launch& launch : cached.plan.launches) {
-    const auto at = static_cast<std::uint32_t>(spec.commands.size());
-    for (const std::uint32_t parent : cached.plan.edges_of(launch)) spec.edges.push_back({parent, at});
-    spec.commands.push_back(command_of(cached, launch));
-  }
+  GraphSpec spec{.edges = graph_edges(cached.plan), .arguments = arguments_};
+  for (const Launch& launch : cached.plan.launches) spec.commands.push_back(command_of(cached, launch));
   // A library's handle serves one thread at a time, and its owner may destroy it after the next wait.
   const bool at_once =
       backend_.traits().baking == BackendTraits::Baking::at_once ||

@@ -180,6 +180,12 @@ void Recorder::post_behind(const std::shared_ptr<HostTask>& task) {
   engine_->window().post_behind(task);
 }
 
+std::shared_ptr<FutureState> Recorder::when_written(Buffer& buffer, const Region& region) {
+  auto future = std::make_shared<FutureState>(ticket_clock());
+  engine_->window().post_behind({future, Ref(&buffer), region, origin_});
+  return future;
+}
+
 void Recorder::unlock() {
   if (!lock_) return;
   due_ = engine_->window().has_closed() || engine_->has_debts();

@@ -4,7 +4,7 @@
 #include <rill/detail/scope.hpp>
 #include <span>
 
-#include "runtime/future_task.hpp"
+#include "runtime/ready.hpp"
 #include "runtime/storage.hpp"
 #include "runtime/stream_state.hpp"
 
@@ -93,6 +93,8 @@ class Recorder {
     task->unblock();
     return future;
   }
+  /// The same for one array.
+  std::shared_ptr<FutureState> when_written(Buffer& buffer, const Region& region);
   /// Gives the task its place on the scope's stream, if there is one.
   void put_on_stream(HostTask& task);
   /// Makes the scope's stream wait for the tokens.

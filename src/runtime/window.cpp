@@ -12,7 +12,7 @@ void Window::append(const Function* function, OpTraits traits, std::span<const s
 
   // The kernel, and how far back each buffer was last used: no address, scalar or extent.
   std::uint64_t signature = mix(static_cast<std::uint64_t>(traits.kind), reinterpret_cast<std::uintptr_t>(function));
-  bool delays_a_task = !behind_.empty() && traits.heavy;
+  bool delays_a_task = traits.heavy && !(behind_.empty() && waits_.empty());
   for (const Use& use : uses) {
     delays_a_task |= use.buffer->awaited_in == batch_number_ && (use.mode != Mode::read || use.buffer->is_token());
     const std::uint64_t last = std::exchange(use.buffer->last_op, serial);
@@ -41,6 +41,7 @@ void Window::close() {
   closed_.push_back({std::exchange(open_, spare_ ? std::move(spare_) : std::make_unique<Work>()), nullptr});
   for (auto& task : behind_) closed_.push_back({nullptr, std::move(task)});
   behind_.clear();
+  if (!waits_.empty()) closed_.push_back({.waits = std::exchange(waits_, {})});
   ++batch_number_;
   open_batch_ = 0;
 }
@@ -54,6 +55,11 @@ void Window::post_behind(std::shared_ptr<HostTask> task) {
   if (open_->empty()) return post(std::move(task));
   for (const HostTask::Claim& claim : task->claims()) claim.buffer->awaited_in = batch_number_;
   behind_.push_back(std::move(task));
+}
+
+void Window::post_behind(ReadyWait wait) {
+  if (!open_->empty()) wait.buffer->awaited_in = batch_number_;
+  (open_->empty() ? closed_.emplace_back().waits : waits_).push_back(std::move(wait));
 }
 
 Window::Item Window::pop(std::unique_ptr<Work> spent) {

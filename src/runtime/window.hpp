@@ -12,6 +12,16 @@
 
 namespace rill::detail {
 
+class FutureState;
+
+/// A wait for one array that has no task yet.
+struct ReadyWait {
+  std::shared_ptr<FutureState> future;
+  Ref<Buffer> buffer;
+  Region region;
+  Origin origin;
+};
+
 /// A device's Ops that are not issued yet: the open batch, and before it closed batches and host tasks, in order.
 /// Appending makes no driver call and, once warm, no allocation.
 class Window {
@@ -23,10 +33,11 @@ class Window {
     Mode mode;
   };
 
-  /// One of the two.
+  /// One of the three.
   struct Item {
     std::unique_ptr<Work> work;
     std::shared_ptr<HostTask> task;
+    std::vector<ReadyWait> waits;
   };
 
   /// Guards the window, and where the device's storages keep their elements. Taken after the issue mutex, if both are.
@@ -41,6 +52,7 @@ class Window {
   /// For a task that only reads: it goes behind the open batch, which may still take Ops that do not delay it. So the
   /// work of many waiters goes out together.
   void post_behind(std::shared_ptr<HostTask> task);
+  void post_behind(ReadyWait wait);
   void close();
   bool empty() const noexcept { return closed_.empty() && open_->empty(); }
   bool has_closed() const noexcept { return !closed_.empty(); }
@@ -59,6 +71,7 @@ class Window {
   std::unique_ptr<Work> spare_;
   std::deque<Item> closed_;
   std::vector<std::shared_ptr<HostTask>> behind_;
+  std::vector<ReadyWait> waits_;
   LoopFinder loops_;
   std::uint64_t batch_number_ = 1;
   std::atomic<std::uint64_t> ops_appended_{0};

@@ -173,6 +173,38 @@ TEST_P(Awaiting, ReadyDoesNotWaitForWhatIsQueuedAfterIt) {
   EXPECT_TRUE(becomes_ready(ready));
 }
 
+TEST_P(Awaiting, WaitersBehindOneBatchEachEndAsTheirOwnArrayDoes) {
+  constexpr int count = 40, held = 9, spoilt = 21;
+  std::vector<Array<int>> arrays;
+  for (int k = 0; k < count; ++k) arrays.push_back(zeros<int>({2}, device()));
+  const auto add_and_wait = [&] {
+    std::vector<Future<>> futures;
+    for (auto& array : arrays) {
+      add(array, 1);
+      futures.push_back(array.ready());
+    }
+    return futures;
+  };
+  for (int round = 0; round < 20; ++round) {
+    const auto futures = add_and_wait();
+    sync();
+    EXPECT_TRUE(std::ranges::all_of(futures, [](const Future<>& future) { return future.ready(); }));
+  }
+
+  on_host([](View<int>) { throw Mishap("spoilt"); }, arrays[spoilt]).wait();
+  Gate gate;
+  gate.hold(arrays[held]);
+  const auto futures = add_and_wait();
+  for (int k = 0; k < count; ++k) {
+    if (k != held && k != spoilt) futures[k].get();
+  }
+  EXPECT_THROW_NAMING(futures[spoilt].get(), Mishap, "spoilt");
+  EXPECT_FALSE(futures[held].ready());
+  gate.open();
+  futures[held].get();
+  EXPECT_TRUE(holds_only(arrays[held], 21));
+}
+
 TEST_P(Awaiting, AFutureThatOpsWaitForMarksTheirArrayIfItFails) {
   auto a = counting({2}, device());
   const Promise<> promise;

@@ -2,6 +2,7 @@
 
 // What Rill needs of a fiber library, so that it need not link to one.
 
+#include <atomic>
 #include <chrono>
 #include <memory>
 
@@ -17,6 +18,8 @@ class Parker {
   virtual void park(Deadline deadline) = 0;
   /// For any thread.
   virtual void unpark() = 0;
+
+  std::atomic<bool> ended{false};  ///< Whether the wait that it serves needs no more waking.
 };
 
 struct FiberHooks {
