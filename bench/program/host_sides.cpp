@@ -8,9 +8,10 @@
 namespace bench {
 namespace {
 
-struct SerialLoop {
+struct ReferenceLoop {
   template <class Body>
   static void run(int count, Body body) {
+    if (count > 50'000) return parallel_for(count, body);
     for (int i = 0; i < count; ++i) body(i);
   }
 };
@@ -61,7 +62,7 @@ struct OpenMpLoop {
 }  // namespace
 
 Words expected_result(const Program& program, int passes) {
-  HostSide<SerialLoop> side(program);
+  HostSide<ReferenceLoop> side(program);
   for (int pass = 0; pass < passes; ++pass) {
     side.prepare(pass);
     side.run();

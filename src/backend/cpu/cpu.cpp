@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "backend/cpu/cpu_kernel.hpp"
+#include "backend/cpu/team.hpp"
 #include "backend/providers.hpp"
 #include "base/bytes.hpp"
 
@@ -107,7 +108,8 @@ class CpuBackend final : public HostBackend<CpuKernel> {
       }
       const auto& kernel = *static_cast<const CpuKernel*>(command.code);
       const auto work = load<std::int64_t>(arguments);
-      if (!kernel.is_tiny(work)) left_ns -= kernel.expected_ns(work);
+      if (!kernel.is_tiny(work))
+        left_ns -= kernel.expected_ns(work) / static_cast<double>(std::min<std::int64_t>(work, info().processors));
       if (left_ns < 0) return false;
       kernel.run(arguments, work);
     }

@@ -6,8 +6,6 @@
 
 namespace rill::detail {
 
-int cpu_thread_count();
-
 /// A kernel that learns what it costs, and uses more threads only when that pays. One thread runs it at a time.
 class CpuKernel final : public Code {
  public:
