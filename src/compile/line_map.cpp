@@ -21,7 +21,7 @@ std::string with_original_lines(std::string_view log, std::string_view name, std
     const std::string_view line(part);
     ++number;
     if (!line.starts_with("#line ")) continue;
-    Mark& mark = marks[number + 1];
+    Mark& mark = marks.try_emplace(number + 1, marks.rbegin()->second).first->second;
     std::istringstream(std::string(line.substr(6))) >> mark.line >> std::quoted(mark.file);
   }
 

@@ -87,6 +87,7 @@ TEST(OpenclLogs, GetTheLinesThatADriverPassedOver) {
   EXPECT_EQ(detail::with_original_lines("<kernel>:1:2: a\n<kernel>:4:7: b\n<kernel>: c", "<kernel>",
                                         "#define A\n#line 8 \"a \\\"b.cl\"\n\noops"),
             "<kernel>:1:2: a\na \"b.cl:9:7: b\n<kernel>: c");
+  EXPECT_EQ(detail::with_original_lines("<kernel>:3:1", "<kernel>", "#line 1 \"a.cl\"\n#line 70\noops"), "a.cl:70:1");
 }
 
 TEST_P(OpenclFiles, SayWhatIsWrongAndWhere) {
