@@ -4,7 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <initializer_list>
 #include <span>
+#include <string>
+#include <string_view>
 #include <type_traits>
 
 namespace rill::detail {
@@ -38,6 +41,9 @@ bool same_bytes(const Vector& a, const Vector& b) {
 }
 
 std::uint64_t hash_bytes(std::span<const std::byte> bytes, std::uint64_t seed = 0);
+
+/// Stands for the texts in a key, with 32 hexadecimal digits for each.
+std::string digest(std::initializer_list<std::string_view> texts);
 
 /// Folds one word into a hash.
 constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t word) {

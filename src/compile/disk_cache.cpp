@@ -16,7 +16,6 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -27,6 +26,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/bytes.hpp"
 #include "base/file.hpp"
 
 namespace rill::detail {
@@ -38,21 +38,14 @@ constexpr std::size_t hash_digits = 32;
 constexpr std::uint64_t tally_capacity = 4096;
 constexpr std::string_view extension = ".rill";
 
-std::string hash(std::string_view bytes, std::uint64_t seed = 0) {
-  const XXH128_hash_t value = XXH3_128bits_withSeed(bytes.data(), bytes.size(), seed);
-  return fmt::format("{:016x}{:016x}", value.high64, value.low64);
-}
-
-std::string entry_name(std::string_view key) { return hash(key).append(extension); }
+std::string entry_name(std::string_view key) { return digest({key}).append(extension); }
 
 bool is_entry_name(std::string_view name) {
   return name.find_first_not_of("0123456789abcdef") == hash_digits && name.substr(hash_digits).starts_with(extension);
 }
 
 // The checksum covers the file's name too, so an intact entry under the wrong name does not pass.
-std::string checksum(std::string_view name, std::string_view payload) {
-  return hash(payload, XXH3_64bits(name.data(), name.size()));
-}
+std::string checksum(std::string_view name, std::string_view payload) { return digest({digest({name, payload})}); }
 
 // The file system's own time stamps are too coarse to order uses that are under a few milliseconds apart.
 void mark_used(const File& file) {

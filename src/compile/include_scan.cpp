@@ -12,7 +12,7 @@ namespace rill::detail {
 namespace {
 
 /// Calls `take` with each name, inside its quotes or brackets, that follows the word "include". Returns false if a
-/// directive has none.
+/// directive or a __has_include has none.
 template <class Take>
 bool for_each_include(std::string_view text, Take take) {
   constexpr std::string_view word = "include";
@@ -23,6 +23,8 @@ bool for_each_include(std::string_view text, Take take) {
     if (open != none && (text[open] == '"' || text[open] == '<')) {
       const auto close = text.find_first_of(text[open] == '"' ? "\"\n" : ">\n", open + 1);
       if (close != none) take(text.substr(open + 1, close - open - 1));
+    } else if (text.substr(0, at).ends_with("__has_")) {
+      certain &= !text.substr(at, open - at).contains('(');
     } else if (const auto before = text.substr(0, at).find_last_not_of(" \t"); before != none && text[before] == '#') {
       const auto line = text.substr(0, before).find_last_of("\n/");
       certain &= line != none && line > 0 && text.substr(line - 1).starts_with("//") &&
@@ -39,7 +41,7 @@ IncludeScan::IncludeScan(const NativeSource& source) {
     if (option.starts_with("-I") && option.size() > 2) {
       folders_.emplace_back(option.substr(2));
     } else if (option.starts_with("-I") || option.starts_with("-i") || option.starts_with("--include") ||
-               option.starts_with("--pre-include") || option.starts_with('@') ||
+               option.starts_with("--pre-include") || option.starts_with('@') || option.contains("__has_include") ||
                (!option.starts_with('-') && access(option.c_str(), F_OK) == 0)) {
       certain_ = false;
     }

@@ -9,6 +9,7 @@
 #include <rill/error.hpp>
 #include <system_error>
 
+#include "base/bytes.hpp"
 #include "base/file.hpp"
 #include "base/message.hpp"
 #include "compile/cached_binary.hpp"
@@ -46,8 +47,7 @@ std::vector<std::string> NativeSource::include_folders() const {
 std::optional<std::string> NativeSource::key() const {
   const auto included = IncludeScan(*this).contents();
   if (!included) return std::nullopt;
-  return fmt::format("{}\n{}\n{} {}\n{} {}\n{}{}{}", path, folder, paths_first, fmt::join(options, "\n"),
-                     preamble.size(), text.size(), preamble, text, *included);
+  return digest({path, folder, fmt::format("{} {}", paths_first, fmt::join(options, "\n")), preamble, text, *included});
 }
 
 std::string NativeSource::with_signatures(const std::vector<std::string>& names, std::string_view qualifier) const {
@@ -63,7 +63,7 @@ std::string NativeSource::with_signatures(const std::vector<std::string>& names,
 std::string NativeSource::cached(const std::string& rest, const std::function<std::string()>& build) const {
   const auto before = key();
   if (!before) return uncached_binary(build);
-  return cached_binary(fmt::format("{}\n{}\n{}", prelude::native_type, rest, *before), [&] {
+  return cached_binary(digest({prelude::native_type, rest, *before}), [&] {
     std::string binary = build();
     if (key() != before) throw CompileError("a file that " + path + " includes changed during the build; try again");
     return binary;

@@ -32,8 +32,27 @@ class HostEmitter final : public Emitter {
   void write_root(const Statement& root) override {
     subscripts_.clear();
     if (nest().has_exclusives) count_subscripts(root);
+    joined_ = plain_tile_in(root);
+    if (joined_ != nullptr)
+      write(
+          "const int rill_tiles = rill_okl::at_most(1024, rill_blocks.end - rill_block); rill_block += rill_tiles - "
+          "1;");
     statement(root);
   }
+
+  /// The @inner loop, if the nest is only a @tile of one axis. A thread's neighbouring tiles then make one long loop.
+  const Loop* plain_tile_in(const Statement& root) const {
+    if (!root.is(Loop::Role::outer) || root.loop->spread != Loop::Spread::exact || nest().counts.size() != 1)
+      return nullptr;
+    const std::vector<Statement>& body = root.children[0].children;
+    if (body.size() != 1 || !body[0].is(Loop::Role::inner) || body[0].children[0].effects.has_inner) return nullptr;
+    const Loop& within = *body[0].loop;
+    const bool is_plain = !within.size.empty() && within.start[0] == root.loop->name.text && !within.sweep &&
+                          !nest().has_exclusives && !body[0].effects.jumps && !body[0].children[0].effects.jumps;
+    return is_plain && fixed_threads().value_or(INT32_MAX) <= 1 << 16 ? &within : nullptr;
+  }
+
+  std::string tiles_in(const Loop& loop) const override { return &loop == joined_ ? "rill_tiles" : "1"; }
 
   void statement(const Statement& statement) override {
     const std::size_t visible = exclusives_.size();
@@ -217,6 +236,7 @@ class HostEmitter final : public Emitter {
   std::size_t exclusive_count_ = 0;
   std::map<std::string, int> subscripts_;  ///< The fewest that each name in the nest has.
   std::string thread_ = "0";
+  const Loop* joined_ = nullptr;
 };
 
 }  // namespace

@@ -123,7 +123,7 @@ void Emitter::counted(const Statement& statement) {
   };
   const std::string& name = loop.name.text;
   put(fmt::format("{{ const $ rill_first_{0} = $ ; const auto rill_length_{0} =", name), {loop.type, loop.start});
-  if (!loop.size.empty()) put("rill_okl::at_most( $ ,", {loop.size});
+  if (!loop.size.empty()) put(fmt::format("rill_okl::at_most(( $ ) * {},", tiles_in(loop)), {loop.size});
   if (loop.bound.empty()) {
     write("0x7fffffff");
   } else {

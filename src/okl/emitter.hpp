@@ -27,6 +27,8 @@ class Emitter {
   virtual void write_root(const Statement& root) { statement(root); }
   virtual void statement(const Statement& statement);
   virtual void declaration(const Statement& statement) = 0;
+  /// How many tiles an @inner loop within one runs through.
+  virtual std::string tiles_in(const Loop& /*loop*/) const { return "1"; }
   virtual void barrier(const Statement& statement) = 0;
   virtual void directive(const Token& token, const Statement* next);
   /// Gives `rill_index_<name>` its values, below `rill_length_<name>`, for the block that follows.

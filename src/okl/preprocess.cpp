@@ -63,7 +63,7 @@ Tokens preprocess(const NativeSource& source, const std::string& predefined, Fil
     const Tokens tokens = run_wave(job_for(source, predefined), seen);
     return pack(tokens, seen);
   };
-  return unpack(source.cached("OKL tokens 2\n" + predefined, run), files);
+  return unpack(source.cached("OKL tokens 3\n" + predefined, run), files);
 }
 
 }  // namespace rill::detail::okl

@@ -107,7 +107,8 @@ class Prescan {
       }
     }
     if (pieces_ == 3 && directive_ == "define") result_ += definition_mark;
-    keep(name.size());
+    result_ += name == "__FILE__" ? file_macro : name;
+    at_ += name.size();
   }
 
   static std::size_t end_of_line(std::string_view rest) {

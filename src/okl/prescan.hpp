@@ -9,6 +9,9 @@ namespace rill::detail::okl {
 /// under this name first and then takes the place of the old one.
 inline constexpr std::string_view definition_mark = "rill_define_";
 
+/// Takes the place of __FILE__, for which Wave would give its own name of the file.
+inline constexpr std::string_view file_macro = "rill_file_macro";
+
 /// Ends a #pragma within parentheses, since a macro's arguments lose their line ends.
 inline constexpr std::string_view pragma_end = "rill_end_of_pragma";
 

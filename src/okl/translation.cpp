@@ -1,11 +1,11 @@
 #include "okl/translation.hpp"
 
 #include <fmt/ranges.h>
-#include <xxhash.h>
 
 #include <algorithm>
 #include <rill/error.hpp>
 
+#include "base/bytes.hpp"
 #include "compile/prelude.hpp"
 #include "okl/attributes.hpp"
 #include "okl/emitter.hpp"
@@ -49,9 +49,7 @@ std::string vector_types(const Unit& unit, std::string_view text) {
 Translation::Translation(const NativeSource& source, Dialect target, bool implied_barriers)
     : form_{source.path, "", source.folder}, target_(target), implied_barriers_(implied_barriers) {
   const Tokens tokens = preprocess(source, predefined(target), unit_.files);
-  const std::string all = spell(tokens);
-  const XXH128_hash_t hash = XXH3_128bits(all.data(), all.size());
-  identity_ = fmt::format("{:x} {:x}", hash.high64, hash.low64);
+  identity_ = digest({spell(tokens)});
   check_brackets(tokens);
   const Tokens lowered = lower_attributes(tokens);
   check_brackets(lowered);

@@ -3,6 +3,7 @@
 #include "okl/wave.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/trim.hpp>
 #include <boost/wave/cpp_context.hpp>
 #include <boost/wave/cpplexer/cpp_lex_iterator.hpp>
 #include <boost/wave/cpplexer/cpp_lex_token.hpp>
@@ -10,6 +11,7 @@
 #include <mutex>
 #include <rill/error.hpp>
 
+#include "base/message.hpp"
 #include "compile/native_source.hpp"
 #include "compile/prelude.hpp"
 #include "okl/condition.hpp"
@@ -66,7 +68,9 @@ class Hooks : public wave::context_policies::default_preprocessing_hooks {
   bool locate_include_file(Context& context, std::string& path, bool is_system, const char* /*current*/,
                            std::string& folder, std::string& native_name) {
     const Token where = token_at(context.get_main_pos());
-    const std::size_t index = path == source_name ? 1 : find(path, is_system, where);
+    const auto found = path == source_name ? 1 : find(path, is_system);
+    if (!found) refuse(where, fmt::format("cannot find the included file '{}'", path));
+    const std::size_t index = *found;
     if (open_.size() > most_depth) refuse(where, fmt::format("includes nest more than {} deep", most_depth));
     included_bytes_ += inputs_[index].text.size();
     if (++includes_ > most_includes || included_bytes_ > most_included_bytes) {
@@ -114,12 +118,22 @@ class Hooks : public wave::context_policies::default_preprocessing_hooks {
                                      const WaveToken& call, const std::vector<Sequence>& arguments,
                                      const Iterator& /*first*/, const Iterator& /*last*/) {
     for (const Sequence& argument : arguments) count(context, argument);
+    if (name.get_value() == "__has_include" && arguments.size() == 1) {
+      std::string spelled;
+      for (const WaveToken& token : arguments[0]) spelled += token.get_value().c_str();
+      computed_ = {wave::T_INTLIT, has_include(spelled, token_at(context.get_main_pos())) ? "1" : "0", {}};
+    }
     return expanding_object_like_macro(context, name, definition, call);
   }
 
   template <class Context, class Sequence>
-  bool expanding_object_like_macro(const Context& context, const WaveToken& /*name*/, const Sequence& /*definition*/,
+  bool expanding_object_like_macro(const Context& context, const WaveToken& name, const Sequence& /*definition*/,
                                    const WaveToken& /*call*/) {
+    if (name.get_value() == "__COUNTER__") computed_ = {wave::T_INTLIT, std::to_string(counter_++).c_str(), {}};
+    if (name.get_value() == file_macro.data()) {
+      const std::string directive = line_directive({(*files_)[open_.back()].c_str(), 1});
+      computed_ = {wave::T_STRINGLIT, boost::trim_copy(directive.substr(directive.find('"'))).c_str(), {}};
+    }
     if (++depth_ > most_depth)
       refuse(token_at(context.get_main_pos()), fmt::format("macros nest more than {} deep", most_depth));
     return false;
@@ -127,6 +141,7 @@ class Hooks : public wave::context_policies::default_preprocessing_hooks {
 
   template <class Context, class Sequence>
   void expanded_macro(const Context& context, const Sequence& result) {
+    if (const auto token = std::exchange(computed_, std::nullopt)) const_cast<Sequence&>(result).assign(1, *token);
     count(context, result);
   }
 
@@ -154,7 +169,7 @@ class Hooks : public wave::context_policies::default_preprocessing_hooks {
     return inputs_.size() - 1;
   }
 
-  std::size_t find(const std::string& name, bool is_system, const Token& where) {
+  std::optional<std::size_t> find(const std::string& name, bool is_system) {
     std::vector<fs::path> folders = job_->include_paths;
     if (job_->paths_first) folders.push_back(fs::current_path());
     if (!is_system) folders.insert(job_->paths_first ? folders.end() : folders.begin(), inputs_[open_.back()].folder);
@@ -168,7 +183,15 @@ class Hooks : public wave::context_policies::default_preprocessing_hooks {
     }
     // The prelude has their contents.
     if (std::ranges::contains(prelude::standard_headers, name)) return 0;
-    refuse(where, fmt::format("cannot find the included file '{}'", name));
+    return std::nullopt;
+  }
+
+  bool has_include(std::string name, const Token& where) {
+    boost::trim(name);
+    const bool is_system = name.starts_with('<') && name.ends_with('>');
+    if (name.size() < 3 || !(is_system || (name.starts_with('"') && name.ends_with('"'))))
+      refuse(where, "__has_include takes a file's name in quotes or angle brackets");
+    return find(name.substr(1, name.size() - 2), is_system).has_value();
   }
 
   template <class Context, class Sequence>
@@ -189,6 +212,8 @@ class Hooks : public wave::context_policies::default_preprocessing_hooks {
   std::size_t included_bytes_ = 0;
   std::size_t expanded_bytes_ = 0;
   std::size_t includes_ = 0;
+  std::optional<WaveToken> computed_;  ///< What the macro that is being expanded stands for, if Rill works that out.
+  int counter_ = 0;
   int depth_ = 0;
   bool defining_ = false;
 };
@@ -253,7 +278,8 @@ Tokens run_wave(const WaveJob& job, Files& files) {
   static std::mutex mutex;
   const std::lock_guard lock(mutex);
   const Hooks hooks(job, files);
-  std::string text = fmt::format("{}#include \"{}\"\n", prescan(job.first_text, files[0]), source_name);
+  const std::string computed = "#define __FILE__ 0\n#define __COUNTER__ 0\n#define __has_include(name) 0\n#line 1\n";
+  std::string text = fmt::format("{}#include \"{}\"\n", prescan(computed + job.first_text, files[0]), source_name);
   WaveContext context(text.begin(), text.end(), "/0", hooks);
   context.set_language(wave::language_support(wave::support_cpp11 | wave::support_option_emit_pragma_directives |
                                               wave::support_option_no_character_validation));

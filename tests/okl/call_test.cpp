@@ -107,6 +107,22 @@ TEST(OklOnTheHost, VisitsEachPointOfWideTilesOnce) {
   EXPECT_TRUE(holds_only(x, 1));
 }
 
+TEST(OklOnTheHost, VisitsEachPointOfJoinedTilesOnce) {
+  const Device cpu("cpu");
+  const auto program = Program::from_source(R"(
+      @kernel void mark(int n, int* x) {
+        for (int i = 0; i < n; ++i; @tile(3, @outer, @inner)) x[i] += 1;
+        for (int i = 2 * n - 1; i >= 0; i -= 2; @tile(5, @outer, @inner)) x[i / 2] += 10;
+        for (int i = 0; i < n - 1; ++i; @tile(4, @outer, @inner, check=false)) x[i] += 100;
+      })",
+                                            {.language = Language::okl}, cpu);
+  constexpr int count = 100'003;
+  auto x = zeros<int>({count + 2}, cpu);
+  program.kernel<int, int*>("mark")(count, x);
+  EXPECT_TRUE(holds_only(x.slice(0, count), 111));
+  EXPECT_TRUE(holds(x.slice(count, count + 2), {100, 0}));
+}
+
 TEST(OklOnTheHost, KeepsTheThreadsOfTilesThatHaveExclusives) {
   const Device cpu("cpu");
   const auto program = Program::from_source(R"(

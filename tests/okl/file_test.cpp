@@ -41,6 +41,15 @@ TEST(OklFiles, AreBuiltAgainAfterAnIncludedFileOrAnOptionChanges) {
   EXPECT_EQ(value_from(path, options), 0);
 }
 
+TEST(OklFiles, AreBuiltAgainAfterAFileThatAMacroAsksForAppears) {
+  const Folder folder;
+  const std::string path =
+      folder.write("set.okl", "#define HAS(x) __has_include(x)\n#define VALUE HAS(\"v.h\")\n" + setter);
+  EXPECT_EQ(value_from(path), 0);
+  folder.write("v.h", "");
+  EXPECT_EQ(value_from(path), 1);
+}
+
 TEST(OklFiles, TakeAHeaderFromTheirOwnFolderUnlessPathsComeFirst) {
   const Folder folder;
   const std::string path = folder.write("set.okl", "#include \"a>b.h\" // why\n" + setter);

@@ -90,6 +90,16 @@ TEST(OklPreprocessor, KeepsEachKindOfNumberWhole) {
                        {"0x5u + 1000 + 1.8750000000000000e-01f + 0xb1"}));
 }
 
+TEST(OklPreprocessor, KnowsTheFileACounterAndWhatCanBeIncluded) {
+  EXPECT_TRUE(mentions(with_body("#define HERE __FILE__\nf(HERE, __COUNTER__, __COUNTER__, __LINE__);"),
+                       {R"(f ( "k.okl" , 0 , 1 , 3 ))"}));
+  EXPECT_TRUE(
+      mentions(with_body("#if defined(__has_include) && __has_include(<cmath>) && !__has_include( \"a/no.h\" )\n"
+                         "yes;\n#endif"),
+               {"yes"}));
+  EXPECT_THROW_NAMING(with_body("#if __has_include(cmath)\n#endif"), CompileError, "k.okl:2", "in quotes");
+}
+
 TEST(OklPreprocessor, TakesPragmasAmongArgumentsAndBeforeAttributes) {
   const std::string call = "#define SAME(a) a\nSAME(\n";
   EXPECT_TRUE(mentions(with_body(call + "#pragma unroll 2\nfor (int i = 0; i < 4; ++i) x[i] = 0;)"),

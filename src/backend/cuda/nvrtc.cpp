@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "backend/cuda/driver.hpp"
+#include "base/bytes.hpp"
 #include "compile/cached_binary.hpp"
 #include "compile/include_scan.hpp"
 #include "compile/prelude.hpp"
@@ -54,6 +55,7 @@ struct Nvrtc::Functions {
     int minor = 0;
     check(nvrtcVersion(&major, &minor));
     version = fmt::format("{}.{}", major, minor);
+    include_folder = find_include_folder();
     if (100 * major + minor < 1204) throw DeviceError("NVRTC is version " + version + ", but Rill needs 12.4 or later");
   }
 
@@ -99,7 +101,7 @@ struct Nvrtc::Functions {
   }
 
   /// The toolkit's headers lie beside its libraries.
-  std::filesystem::path include_folder() const {
+  std::filesystem::path find_include_folder() const {
     Dl_info library{};
     dladdr(reinterpret_cast<void*>(nvrtcVersion), &library);
     std::error_code ignored;
@@ -108,6 +110,7 @@ struct Nvrtc::Functions {
 
   RILL_NVRTC_FUNCTIONS(RILL_DECLARE_FUNCTION)  // NOLINT(readability-identifier-naming): NVRTC's names.
   std::string version;
+  std::filesystem::path include_folder;
 };
 
 Nvrtc::Nvrtc(int driver_major) : functions_(std::make_unique<Functions>(load_library(driver_major))) {}
@@ -123,7 +126,7 @@ std::string Nvrtc::compile(const KernelSource& source, int architecture) const {
 }
 
 Nvrtc::Built Nvrtc::build(const NativeSource& source, const std::vector<std::string>& names, int architecture) const {
-  Compilation job{source.with_signatures(names, "__device__"), common_options(architecture), names};
+  Compilation job{"", common_options(architecture), names};
   // NVRTC refuses a second value of these.
   for (const std::string& option : source.options) {
     if (option.starts_with("-std") || option.starts_with("--std")) job.options[0].clear();
@@ -133,11 +136,12 @@ Nvrtc::Built Nvrtc::build(const NativeSource& source, const std::vector<std::str
   std::erase(job.options, "");
   job.options.push_back("-I" + source.folder);
   job.options.insert(job.options.end(), source.options.begin(), source.options.end());
-  const std::filesystem::path toolkit = functions_->include_folder();
+  const std::filesystem::path& toolkit = functions_->include_folder;
   job.options.insert(job.options.end(), {"-I" + toolkit.string(), "-I" + (toolkit / "cccl").string()});
   const std::string rest = fmt::format("NVRTC {} {}\n{}\n{}", functions_->version, fmt::join(job.options, " "),
-                                       prelude::native_std, job.text);
+                                       digest({prelude::native_std}), NativeSource().with_signatures(names, ""));
   Built built{source.cached(rest, [&] {
+    job.text = source.with_signatures(names, "__device__");
     job.headers = IncludeScan(source).without_marks();
     job.headers["rill-std"] = fmt::format("#ifndef RILL_KERNEL_SOURCE\n{}\n#endif\n", prelude::native_std);
     for (const char* name : prelude::standard_headers) job.headers.try_emplace(name, "#include <rill-std>\n");
