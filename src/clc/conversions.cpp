@@ -8,6 +8,10 @@
 namespace rill::detail::clc {
 namespace {
 
+bool is_in_prelude(const Token& token) {
+  return token.file == nullptr || token.file->starts_with("rill/") || *token.file == "rill-prelude";
+}
+
 /// Whether C++ turns a pointer to the one into a pointer to the other with no cast.
 bool serves_as(const Type* given, const Type* wanted) {
   if (given->is_const() && !wanted->is_const()) return false;
@@ -125,6 +129,10 @@ Expression Translator::convert(Expression value, const Type* type, const Token& 
 }
 
 Expression Translator::cast(Expression value, const Type* type, const Token& where) {
+  if (type->element != nullptr && value.type != nullptr && !is_in_prelude(where)) {
+    const Type* source = type->is(Kind::reference) ? value.type : value.type->element;
+    if (source != nullptr && source->plain != type->element->plain) output_.allow_aliases();
+  }
   if (type->is(Kind::reference)) {
     const bool converts = value.type == nullptr || ((type->count == 1 || type->element->is_const()) &&
                                                     where != "reinterpret_cast" && cost(value, type, true) < no_match);

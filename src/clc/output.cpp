@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <cctype>
 
 namespace rill::detail::clc {
@@ -81,6 +82,8 @@ std::string Output::write(const std::string& mark, Features features) {
     if (piece.text[at + 1] == 's') {
       const Space space = settled(static_cast<Space>(number));
       text += space_names[space <= in_constant ? space : in_global];
+    } else if (piece.text[at + 1] == 'a') {
+      text += pointee_mark();
     } else {
       require(pieces_[number].need, *piece.where, features);
       text += write(piece.text.substr(at, done - at), features);
@@ -88,6 +91,18 @@ std::string Output::write(const std::string& mark, Features features) {
   }
   text_ += text + piece.text.substr(done) + "\n";
   return piece.name;
+}
+
+std::string Output::pointee_mark() { return mark('a', 0); }
+
+std::string Output::text() const {
+  std::string head = extensions_;
+  for (const std::string_view type :
+       {"char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "float", "double"}) {
+    if (has_aliases_ && text_.contains(pointee_mark().append(type)))
+      head += fmt::format("typedef {0} __attribute__((may_alias)) rill_any_{0};\n", type);
+  }
+  return head + boost::replace_all_copy(text_, pointee_mark(), has_aliases_ ? "rill_any_" : "");
 }
 
 }  // namespace rill::detail::clc

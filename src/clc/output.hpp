@@ -30,7 +30,13 @@ class Output {
 
   /// Writes the piece after all that it uses, and returns its name.
   std::string write(const std::string& mark, Features features);
-  std::string text() const { return extensions_ + text_; }
+  std::string text() const;
+
+  /// OpenCL has no option that keeps a compiler from assuming that pointers to different types never meet. So once a
+  /// source has cast one to another, a number that is pointed to is spelled as a type that may alias any.
+  void allow_aliases() { has_aliases_ = true; }
+  /// Comes before such a number's type.
+  static std::string pointee_mark();
 
  private:
   struct Piece {
@@ -47,6 +53,7 @@ class Output {
   std::deque<Piece> pieces_;
   std::string extensions_;
   std::string text_;
+  bool has_aliases_ = false;
 };
 
 /// A name that is unique by its number, and is none of OpenCL's own.

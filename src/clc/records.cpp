@@ -140,6 +140,7 @@ std::string Translator::spell_object(const Type* type, std::string inner, std::s
                        : size == 4 ? "int"
                                    : "long");
   }
+  if (type->is_number() && (inner.starts_with("*") || inner.starts_with("(*"))) name.insert(0, Output::pointee_mark());
   return fmt::format("{}{}{}{}", space, name, inner.empty() ? "" : " ", inner);
 }
 

@@ -4,31 +4,27 @@
 
 namespace rill::detail::okl {
 
-Helpers::Helpers(Span shared) {
-  for (std::size_t at = 1; at < shared.size(); ++at) {
-    if (shared[at] != "(" || !shared[at - 1].is_word()) continue;
-    const std::size_t end = skip(shared, at);
-    if (end == shared.size() || !shared[end].is_any({"{", "const", "noexcept", "->"})) continue;
-    for (const Span part : split(inside(shared, at), ",")) {
-      const auto parameter = parse_declaration(part);
-      if (parameter && parameter->is_constant()) continue;
-      if (parameter && parameter->declarators[0].is_reference()) with_references.insert(shared[at - 1].text);
-      // A named type may be a pointer.
-      if (!parameter || !parameter->type.back().is_any({"bool", "char", "short", "int", "long", "float", "double"}) ||
-          !parameter->declarators[0].before.empty() || !parameter->declarators[0].after.empty())
-        with_pointers.insert(shared[at - 1].text);
-    }
-  }
-}
-
-Use::Kind Analysis::kind_of(const Use& use, int rank) const {
-  if (use.kind != Use::Kind::read || use.callee == nullptr) return use.kind;
+Use::Kind Analysis::kind_of(const Use& use, const Symbol* symbol) const {
+  if (use.kind != Use::Kind::read) return use.kind;
+  const int rank = symbol != nullptr ? symbol->rank : 0;
+  const bool is_mutated = use.method != nullptr && helpers.mutating.contains(use.method->text);
+  if (symbol != nullptr && (!symbol->is_constant || symbol->holds_pointers) &&
+      (is_mutated || (use.may_be_target && (use.subscripts < rank || !symbol->type))))
+    return Use::Kind::update;
+  if (use.callee == nullptr) return use.kind;
   const std::string& callee = use.callee->text;
   const Symbol* local = scopes.find(*use.callee);
   const bool is_lambda = local != nullptr && local->kind != Symbol::Kind::type;
   const bool by_pointer = is_lambda || helpers.with_pointers.contains(callee) || callee.starts_with("atomic");
-  const bool by_reference = is_lambda || helpers.with_references.contains(callee);
-  return (by_pointer && use.subscripts < rank) || (by_reference && use.starts_argument) ? Use::Kind::pass : use.kind;
+  const bool by_reference =
+      is_lambda || helpers.with_references.contains(callee) || (callee.starts_with("atomic_") && use.is_first_argument);
+  const bool leads_on = use.subscripts < rank || (symbol != nullptr && symbol->holds_pointers && !use.has_member);
+  return (by_pointer && leads_on) || (by_reference && use.starts_argument) ? Use::Kind::pass : use.kind;
+}
+
+bool Analysis::may_repoint(const Use& use) const {
+  return !use.is_indirect && use.subscripts == 0 && use.callee != nullptr &&
+         (use.kind == Use::Kind::pass || (use.starts_argument && helpers.repointing.contains(use.callee->text)));
 }
 
 Symbol& Analysis::declare(const Declaration& declaration, const Declarator& declarator) const {
@@ -39,6 +35,7 @@ Symbol& Analysis::declare(const Declaration& declaration, const Declarator& decl
   symbol.is_alias = declarator.is_pointer() || declarator.is_reference() || is_auto;
   symbol.rank = declarator.rank() + static_cast<int>(std::ranges::count(declarator.before, "*", &Token::text));
   for (const Token& token : declaration.type) {
+    symbol.holds_pointers |= helpers.holding_pointers.contains(token.text);
     const Symbol* type = scopes.find(token);
     if (type == nullptr || type->kind != Kind::type) continue;
     symbol.rank += type->rank;
@@ -50,18 +47,25 @@ Symbol& Analysis::declare(const Declaration& declaration, const Declarator& decl
     const bool is_set_later = declarator.value.empty() || (symbol.rank > 0 && !declarator.is_reference() &&
                                                            repointed.contains(declarator.name.text));
     if (is_set_later) symbol.kind = Kind::pointer;
+    bool has_own = false;
     for_each_use(declarator.value, [&](const Use& use) {
       const Symbol* source = scopes.find(use.name);
-      if (source == nullptr ||
-          (use.subscripts >= source->rank && use.kind != Use::Kind::pass && !declarator.is_reference()))
+      if (source == nullptr || (use.subscripts >= source->rank && use.kind != Use::Kind::pass &&
+                                !declarator.is_reference() && !use.has_member))
         return;
-      symbol.may_be_own |= source->may_be_own || (is_set_later && source->kind == Kind::own);
+      has_own |= source->kind == Kind::own;
+      symbol.may_be_own |= source->may_be_own;
+      symbol.is_writable |= source->is_writable;
       if (is_auto && !declarator.is_reference()) symbol.rank = std::max(symbol.rank, 1);
       if (source->kind == Kind::read_only && symbol.kind == Kind::own) symbol.kind = Kind::read_only;
       if (source->kind == Kind::pointer || source->kind == Kind::memory ||
           (source->kind == Kind::exclusive && source->is_alias))
         symbol.kind = declarator.is_reference() ? Kind::memory : Kind::pointer;
     });
+    symbol.may_be_own |= has_own && symbol.kind == Kind::pointer;
+  } else if (symbol.holds_pointers) {
+    symbol.kind = Kind::pointer;
+    symbol.may_be_own = true;
   }
   if (declaration.storage == Declaration::Storage::shared) symbol.kind = Kind::memory;
   if (declaration.storage == Declaration::Storage::exclusive) symbol.kind = Kind::exclusive;

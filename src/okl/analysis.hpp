@@ -2,19 +2,12 @@
 
 #include <set>
 
+#include "okl/helpers.hpp"
 #include "okl/launches.hpp"
 #include "okl/scopes.hpp"
 #include "okl/uses.hpp"
 
 namespace rill::detail::okl {
-
-/// The source's functions that may assign through a parameter.
-struct Helpers {
-  explicit Helpers(Span shared);
-
-  std::set<std::string> with_references{"swap"};
-  std::set<std::string> with_pointers{"modf", "frexp", "sincos", "sincosf", "memcpy", "memset"};
-};
 
 /// What the analysis of one kernel works on.
 struct Analysis {
@@ -28,8 +21,10 @@ struct Analysis {
 
   /// Adds the variable or type to the innermost scope.
   Symbol& declare(const Declaration& declaration, const Declarator& declarator) const;
-  /// The use's own kind, or `pass` if it is an argument that the function may assign through. `rank` is the name's.
-  Use::Kind kind_of(const Use& use, int rank) const;
+  /// The use's own kind, or what a function may do to it. The symbol is null if it is not known.
+  Use::Kind kind_of(const Use& use, const Symbol* symbol) const;
+  /// Whether a function may give the name itself a new value, if it is a pointer.
+  bool may_repoint(const Use& use) const;
 };
 
 /// Where a statement is in its nest.
@@ -37,7 +32,8 @@ struct Place {
   const Statement* root = nullptr;
   int outer = 0;  ///< The number of such loops around it.
   int inner = 0;
-  int axes = 0;  ///< A bit for each that an @inner loop around it has.
+  int axes = 0;               ///< A bit for each that an @inner loop around it has.
+  bool is_innermost = false;  ///< The nearest @inner loop around it has no other in it.
   bool may_break = true;
   /// The scope and the time at which each plain loop around it, outside the @inner ones, began.
   std::vector<std::pair<int, int>> repeats{};

@@ -60,11 +60,22 @@ Effects find_effects(const Statement& statement, const Place& place, Analysis& a
     if (symbol == nullptr || symbol->kind == Kind::type) return;
     if (symbol->kind == Kind::exclusive && place.inner == 0 && !statement.declaration)
       refuse(use.name, fmt::format("'{}' is @exclusive, so only @inner loops can use it", use.name.text));
-    const Use::Kind kind = analysis.kind_of(use, symbol->rank);
+    const Use::Kind kind = analysis.kind_of(use, symbol);
+    if (symbol->is_alias && symbol->rank > 0 && analysis.may_repoint(use)) {
+      effects.assigned_depth = std::min(effects.assigned_depth, symbol->depth);
+      effects.carried_depth = 0;
+      assigns_own = true;
+      if (*use.callee == "swap") return;
+    }
     const bool is_memory = symbol->kind == Kind::memory || symbol->kind == Kind::pointer ||
                            (symbol->kind == Kind::exclusive && symbol->is_alias);
     const bool writes = kind == Use::Kind::assign || kind == Use::Kind::update;
     const bool may_write = writes || (kind == Use::Kind::pass && !symbol->is_constant);
+    if (writes && symbol->kind == Kind::exclusive && !place.is_innermost && !analysis.launches.not_for_cpu) {
+      analysis.launches.not_for_cpu.emplace(
+          use.name, fmt::format("'{}' is @exclusive, so on the CPU only the innermost @inner loops can assign it",
+                                use.name.text));
+    }
     if (repointed != nullptr && (symbol->kind == Kind::own || symbol->may_be_own) &&
         (use.kind == Use::Kind::pass || use.subscripts < symbol->rank))
       repointed->may_be_own = true;
@@ -88,9 +99,7 @@ Effects find_effects(const Statement& statement, const Place& place, Analysis& a
     if (symbol->kind == Kind::own && symbol->is_shared_by_threads)
       follow(*symbol, use.name, use.feeds_itself ? Use::Kind::update : kind, place, analysis);
   });
-  const Span head = statement.head;
-  const bool is_call = is_simple && !statement.declaration && !effects.leaves && head.size() > 2 && first.is_word() &&
-                       head[1] == "(" && skip(head, 1) == head.size();
+  const bool is_call = is_simple && !statement.declaration && !effects.leaves && is_a_call(statement.head);
   effects.calls = is_call;
   if (is_call && !assigns_own) {
     effects.stores = true;

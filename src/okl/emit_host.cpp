@@ -242,6 +242,7 @@ class HostEmitter final : public Emitter {
 }  // namespace
 
 std::string emit_for_host(const Unit& unit, const KernelSyntax& kernel, const Launches& launches) {
+  if (launches.not_for_cpu) refuse(launches.not_for_cpu->first, launches.not_for_cpu->second);
   return HostEmitter(unit, kernel, launches).run();
 }
 

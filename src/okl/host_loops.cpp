@@ -116,11 +116,12 @@ class HostForm {
     const auto visit = [&](this const auto& self, const Statement& statement, bool is_swept) -> void {
       for_each_use(statement, [&](const Use& use) {
         const Symbol* symbol = scopes_.find(use.name);
-        const Use::Kind kind = analysis_.kind_of(use, symbol != nullptr ? symbol->rank : 0);
+        const Use::Kind kind = analysis_.kind_of(use, symbol);
         if (use.name == sweep.name.text) is_plain &= is_swept && kind == Use::Kind::read;
         if (symbol == nullptr || symbol->kind == Symbol::Kind::type || symbol->kind == Symbol::Kind::read_only) return;
         // An alias in the nest could lead anywhere, and a function could reach an array's other elements.
-        is_plain &= !(symbol->is_alias && !symbol->is_parameter) && !(kind == Use::Kind::pass && symbol->rank > 0);
+        is_plain &= !symbol->holds_pointers && !(symbol->is_alias && !symbol->is_parameter) &&
+                    !(kind == Use::Kind::pass && symbol->rank > 0);
         if (symbol->kind != Symbol::Kind::memory && symbol->kind != Symbol::Kind::pointer) return;
         Access& access = accesses[symbol];
         access.is_written |= kind != Use::Kind::read;

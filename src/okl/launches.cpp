@@ -43,8 +43,9 @@ class HostCode {
   void collect_changes(const Statement& statement, bool on_host) {
     on_host &= !statement.is(Loop::Role::outer);
     for_each_use(statement, [&](const Use& use) {
-      if (analysis_.kind_of(use, 0) != Use::Kind::read) analysis_.changing.insert(use.name.text);
-      if (use.kind == Use::Kind::assign && !use.is_indirect) analysis_.repointed.insert(use.name.text);
+      if (analysis_.kind_of(use, nullptr) != Use::Kind::read) analysis_.changing.insert(use.name.text);
+      if ((use.kind == Use::Kind::assign && !use.is_indirect) || analysis_.may_repoint(use))
+        analysis_.repointed.insert(use.name.text);
       if (on_host && use.kind != Use::Kind::read && use.kind != Use::Kind::pass) host_changing_.insert(use.name.text);
     });
     for (const Statement& child : statement.children) collect_changes(child, on_host);
@@ -56,6 +57,8 @@ class HostCode {
     const int slot = static_cast<int>(launches_.variables++);
     symbol.value = -1;
     symbol.is_parameter = true;
+    symbol.may_be_own = false;
+    symbol.is_writable = !symbol.is_constant;
     symbol.is_shared_by_threads = true;
     if (symbol.rank > 0) {
       symbol.is_restricted = std::ranges::contains(declarator.before, "__restrict__", &Token::text);
@@ -86,15 +89,17 @@ class HostCode {
       refuse(where, "@shared and @exclusive variables are declared in an @outer loop, outside @inner ones");
     for (const Declarator& declarator : declaration.declarators) {
       const bool changes = !declaration.is_constant() && host_changing_.contains(declarator.name.text);
+      const bool is_number = declarator.before.empty() && scopes_.scalar(declaration.type);
       bool follows_change = false;
       for_each_use(declarator.value, [&](const Use& use) {
         const Symbol* source = scopes_.find(use.name);
         follows_change |= source != nullptr && source->slot >= 0;
-        if (source != nullptr && source->kind == Symbol::Kind::pointer && !source->is_constant && use.is_indirect &&
-            use.kind == Use::Kind::read) {
+        if (source != nullptr && source->kind == Symbol::Kind::pointer &&
+            (source->is_writable || !source->is_constant) && use.kind == Use::Kind::read &&
+            (use.is_indirect || (source->rank > 0 && is_number && use.may_be_followed))) {
           refuse(use.name,
                  fmt::format("outside the @outer loops, a variable takes no value from memory that the kernel "
-                             "may write; make '{}' a pointer to const, or read it in a loop",
+                             "may write; read '{}' in a loop, or make its parameter a pointer to const",
                              use.name.text));
         }
         if (use.kind == Use::Kind::assign || use.kind == Use::Kind::update) cannot(use.name);
@@ -102,8 +107,8 @@ class HostCode {
       const Formula value = declarator.value.empty() ? formulas_.integer(0) : scopes_.read(declarator.value, formulas_);
       Symbol& symbol = analysis_.declare(declaration, declarator);
       symbol.is_shared_by_threads = true;
-      const bool is_number = symbol.type && symbol.kind == Symbol::Kind::own && formulas_.is_known(value);
-      if (is_number && (changes || follows_change)) {
+      const bool is_known = symbol.type && symbol.kind == Symbol::Kind::own && formulas_.is_known(value);
+      if (is_known && (changes || follows_change)) {
         const int slot = static_cast<int>(launches_.variables++);
         launches_.steps.push_back(
             {Step::Kind::assign, formulas_.cast(*symbol.type, value), static_cast<std::size_t>(slot)});

@@ -46,8 +46,9 @@ struct Launches {
   std::vector<Step> steps;
   std::vector<Nest> nests;
   std::size_t variables = 0;  ///< The parameters come first.
-  /// A rule that only a GPU has.
+  /// Rules that only one kind of device has.
   std::optional<std::pair<Token, std::string>> not_for_gpu;
+  std::optional<std::pair<Token, std::string>> not_for_cpu;
 };
 
 /// Checks each kernel against OKL's rules, and fills in its statements' effects. Throws CompileError.

@@ -22,13 +22,15 @@ struct Symbol {
   Kind kind = Kind::own;
   bool is_constant = false;
   bool is_parameter = false;
-  bool is_restricted = false;  ///< A parameter with @restrict.
-  bool is_alias = false;       ///< It may lead to another variable.
-  bool may_be_own = false;     ///< A `pointer` that has been set to a thread's own variable.
-  std::optional<Scalar> type;  ///< If it is a number of at least 32 bits, or names such a type.
-  Formula value = -1;          ///< None if it may change.
-  std::optional<Value> fixed;  ///< In its place, for a constant of the file.
-  int slot = -1;               ///< Of a host variable.
+  bool is_restricted = false;   ///< A parameter with @restrict.
+  bool is_alias = false;        ///< It may lead to another variable.
+  bool may_be_own = false;      ///< A `pointer` that has been set to a thread's own variable.
+  bool holds_pointers = false;  ///< Its type is such a struct.
+  bool is_writable = false;     ///< It leads to memory that a parameter lets the kernel write.
+  std::optional<Scalar> type;   ///< If it is a number of at least 32 bits, or names such a type.
+  Formula value = -1;           ///< None if it may change.
+  std::optional<Value> fixed;   ///< In its place, for a constant of the file.
+  int slot = -1;                ///< Of a host variable.
   int depth = 0;
   int rank = 0;  ///< Its stars and extents.
 

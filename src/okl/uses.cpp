@@ -1,6 +1,7 @@
 #include "okl/uses.hpp"
 
 #include <map>
+#include <set>
 
 namespace rill::detail::okl {
 namespace {
@@ -10,6 +11,22 @@ struct Target {
   bool is_indirect;
   bool feeds_itself = false;
 };
+
+/// The name of the function whose arguments open at `open`, as in `f(` and `f<4>(`. Null if it is no call.
+const Token* callee_before(Span tokens, std::size_t open) {
+  constexpr std::size_t most_template_tokens = 64;
+  std::size_t at = open;
+  if (at == 0 || tokens[at] != "(") return nullptr;
+  for (int depth = 0; depth > 0 || (at == open && tokens[at - 1].is_any({">", ">>"}));) {
+    const Token& token = tokens[--at];
+    if (token.opens() || token.assigns() || token.is_any({"&&", "||", "?", ";", "}"})) return nullptr;
+    if (token.closes()) at = partner_before(tokens, at);
+    if (at == 0 || open - at > most_template_tokens) return nullptr;
+    depth += token == ">" ? 1 : token == ">>" ? 2 : token == "<" ? -1 : 0;
+  }
+  const Token& name = tokens[at - 1];
+  return name.is_word() && !name.is_any({"return", "else", "do"}) && !name.text.ends_with("_cast") ? &name : nullptr;
+}
 
 class Uses {
  public:
@@ -29,28 +46,54 @@ class Uses {
   }
 
   void visit(const std::function<void(const Use&)>& take) const {
-    std::vector<const Token*> callees{nullptr};  // For each open bracket.
+    struct Bracket {
+      const Token* callee = nullptr;
+      std::size_t first_argument = 0;
+      bool is_followed = false;
+    };
+    std::vector<Bracket> open(1);
     for (std::size_t at = 0; at < tokens_.size(); ++at) {
       const Token& token = tokens_[at];
       const Token& before = tokens_[at > 0 ? at - 1 : at];
-      if (token.opens())
-        callees.push_back(token == "[" ? nullptr : token == "(" && before.is_word() ? &before : callees.back());
-      if (token.closes() && callees.size() > 1) callees.pop_back();
+      if (token.opens()) {
+        Bracket bracket = token == "[" ? Bracket() : open.back();
+        if (const Token* callee = callee_before(tokens_, at)) bracket = {callee, at + 1, *callee != "sizeof"};
+        bracket.is_followed |= token == "(" && (is_dereferenced(at) || is_next(skip(tokens_, at), {"[", "->"}));
+        open.push_back(bracket);
+      }
+      if (token.closes() && open.size() > 1) open.pop_back();
       if (!is_name(at)) continue;
       const auto found = targets_.find(at);
       const Target target = found == targets_.end() ? Target{Use::Kind::read, false} : found->second;
       const bool has_star = is_dereferenced(at);
-      int subscripts = has_star ? 1 : 0;
-      for (std::size_t next = at + 1; next < tokens_.size() && tokens_[next].is_any({"[", "->"});
-           next = skip(tokens_, next))
-        ++subscripts;
-      take({token, target.kind, target.is_indirect || subscripts > 0, subscripts, callees.back(),
-            has_star || before.is_any({"(", ","}), at + 3 < tokens_.size() && tokens_[at + 1] == "[",
-            target.feeds_itself});
+      Use use{token, target.kind, target.is_indirect, has_star ? 1 : 0, open.back().callee};
+      use.starts_argument = has_star || before.is_any({"(", ","});
+      use.is_subscripted = at + 3 < tokens_.size() && tokens_[at + 1] == "[";
+      use.feeds_itself = target.feeds_itself;
+      use.is_first_argument = at == open.back().first_argument + (has_star ? 1 : 0);
+      use.may_be_target = in_assigned_calls_.contains(at);
+      use.may_be_followed = open.back().is_followed;
+      read_suffixes(at + 1, use);
+      use.is_indirect |= use.subscripts > 0 || use.may_be_target || use.method != nullptr;
+      take(use);
     }
   }
 
  private:
+  bool is_next(std::size_t at, std::initializer_list<std::string_view> texts) const {
+    return at < tokens_.size() && tokens_[at].is_any(texts);
+  }
+
+  void read_suffixes(std::size_t at, Use& use) const {
+    for (; is_next(at, {"["}); at = skip(tokens_, at)) ++use.subscripts;
+    use.subscripts += is_next(at, {"->"}) ? 1 : 0;
+    use.has_member = is_next(at, {".", "->"});
+    for (int steps = 0; is_next(at, {".", "->", "["}) && steps < most_depth; ++steps) {
+      if (tokens_[at] != "[" && is_next(at + 2, {"("})) use.method = &tokens_[at + 1];
+      at = tokens_[at] == "[" ? skip(tokens_, at) : at + 2;
+    }
+  }
+
   bool is_name(std::size_t at) const {
     return tokens_[at].is_word() && (at == 0 || !tokens_[at - 1].is_any({".", "->", "::"}));
   }
@@ -96,14 +139,22 @@ class Uses {
   /// Finds the name that the operand before `end` starts from.
   void mark_before(std::size_t end, Use::Kind kind) {
     bool is_indirect = false;
+    bool is_called = false;
     for (int steps = 0; end > 0 && steps < most_depth; ++steps) {
       const Token& last = tokens_[end - 1];
       if (last == ")") {
         const std::size_t open = partner_before(tokens_, end - 1);
-        if (open > 0 && tokens_[open - 1] == "atomic") kind = Use::Kind::update;
-        return mark_group(open, end, kind, is_indirect || is_dereferenced(open));
-      }
-      if (last == "]") {
+        const Token* callee = callee_before(tokens_, open);
+        if (callee == nullptr || callee->is_any({"atomic", "if", "for", "while"})) {
+          return mark_group(open, end, callee != nullptr ? Use::Kind::update : kind,
+                            is_indirect || is_dereferenced(open));
+        }
+        for (std::size_t at = open + 1; at < end; at = tokens_[at] == "[" ? skip(tokens_, at) : at + 1) {
+          if (!in_assigned_calls_.insert(at).second) break;
+        }
+        is_called = true;
+        end = callee - tokens_.data() + 1;
+      } else if (last == "]") {
         is_indirect = true;
         end = partner_before(tokens_, end - 1);
       } else if (last.is_word() && end > 1 && tokens_[end - 2].is_any({".", "->"})) {
@@ -111,6 +162,9 @@ class Uses {
         end -= 2;
       } else if (last.is_any({"++", "--"}) && end > 1 && tokens_[end - 2].is_word()) {
         --end;
+      } else if (is_called) {
+        in_assigned_calls_.insert(end - 1);
+        return;
       } else {
         is_indirect |= is_dereferenced(end - 1);
         targets_[end - 1] = {kind, is_indirect};
@@ -136,9 +190,18 @@ class Uses {
 
   const Span tokens_;
   std::map<std::size_t, Target> targets_;
+  std::set<std::size_t> in_assigned_calls_;
 };
 
 }  // namespace
+
+bool is_a_call(Span statement) {
+  if (statement.size() < 3 || statement.back() != ")") return false;
+  for (std::size_t at = 0; at < statement.size(); at = skip(statement, at)) {
+    if (statement[at].assigns()) return false;
+  }
+  return callee_before(statement, partner_before(statement, statement.size() - 1)) != nullptr;
+}
 
 void for_each_use(Span expression, const std::function<void(const Use&)>& visit) { Uses(expression).visit(visit); }
 

@@ -109,6 +109,18 @@ const std::vector<Sample> samples{
          for (int m = 0; m < 4; ++m) out[at] += (m + at / 8) * (8 * (at % 8) + 2 * m + 1) + 2200;
        }
      }},
+    {"helpers", "helpers",
+     [](Ints& out) {
+       out[0] = 8;
+       out[1] = 28;
+       for (int t = 0; t < 8; ++t) {
+         out[8 + t] = t + 1;
+         out[16 + t] = 9 - t;
+         out[24 + t] = t + 2;
+         out[32 + t] = 9;
+         out[48 + t] = 2;
+       }
+     }},
     {"memory", "atomics", [](Ints& out) { std::ranges::copy(Ints{2016, 64, -64, 63, 63}, out.begin()); }},
     {"memory", "locks", [](Ints& out) { std::ranges::copy(Ints{64, 2080}, out.begin()); }}};
 

@@ -29,6 +29,9 @@ TEST(OklRules, AreNamedWithTheirPlace) {
       {outer + inner, "for (int c = 0; c < 2; ++c; @outer);", "cannot be in an @inner"},
       {"int sum = 0;" + outer + "sum += b; x[0] =", "sum;", "out of an @outer loop"},
       {"const int first =", "x[0];" + outer + "x[b] = first;", "pointer to const"},
+      {"const int first = *(", "x + 2);" + outer + "x[b] = first;", "may write"},
+      {"const int* p = x; const int first =", "p[0];" + outer + "x[b] = first;", "may write"},
+      {"int* y = x + n;" + outer + "x[b] = y[b];", "std::swap(x, y);", "arithmetic on the kernel's numbers"},
       {outer + "{ int c = 0; for (;;) {" + inner + "x[i] = c;" + inner, "c = 7; } }", "@shared or @exclusive"},
       {outer, "while (x[b]-- > 0)" + inner + ";", "both update memory"},
       {outer + "{", "int id = atomicAdd(x, 1);" + inner + "; }", "both update memory"},
@@ -62,6 +65,27 @@ TEST(OklRules, BoundTheBlockAsPromised) {
                        {"__launch_bounds__(64)"}));
 }
 
+TEST(OklRules, SeeWhatAMemberFunctionChanges) {
+  const std::string start =
+      "struct Sum { int s; int get() { int t = s; return t; } void add(int v) { s += v; } };"
+      "@kernel void k(int* x) { Sum sum{};";
+  const std::string outer = "for (int b = 0; b < 1; ++b; @outer) ";
+  const std::string inner = "for (int i = 0; i < 4; ++i; @inner) ";
+  EXPECT_TRUE(mentions(to_cuda(start + outer + "{" + inner + "x[i] = sum.get(); x[4] = sum.s; } }"), {"sum . get"}));
+  EXPECT_THROW_NAMING(to_cuda(start + outer + "{" + inner + "sum.add(i); x[4] = sum.s; } }"), CompileError,
+                      "'sum' carries");
+  EXPECT_THROW_NAMING(to_cuda(start + "sum.add(1);" + outer + "x[b] = sum.s; }"), CompileError, "arithmetic on");
+}
+
+TEST(OklRules, LetOnlyInnermostLoopsAssignAnExclusiveOnTheCpu) {
+  const std::string text =
+      "@kernel void k(int* x) { for (int b = 0; b < 1; ++b; @outer) { @exclusive int e;"
+      "for (int j = 0; j < 2; ++j; @inner) { e = j; for (int i = 0; i < 4; ++i; @inner) x[4 * j + i] = e; } } }";
+  EXPECT_TRUE(mentions(to_cuda(text), {"e = j"}));
+  EXPECT_THROW_NAMING(detail::okl::Translation({"k.okl", text, "."}, detail::Dialect::host).text(0), CompileError,
+                      "'e' is @exclusive", "innermost");
+}
+
 TEST(OklRules, AllowAnEmptyPragma) {
   for (const std::string pragma : {"#pragma", "# pragma // none", "%:pragma"}) {
     const std::string_view kernel = "@kernel void k(int* x) { for (int b = 0; b < 1; ++b; @outer) x[b] = 7; }";
@@ -72,6 +96,17 @@ TEST(OklRules, AllowAnEmptyPragma) {
 /// What a kernel with that body becomes.
 std::string with_body(const std::string& body) {
   return to_cuda("@kernel void k(int* x) { for (int b = 0; b < 1; ++b; @outer) {\n" + body + "\n} }");
+}
+
+TEST(OklAtomics, AreLockedWhereOneUpdateDoesNotCoverThem) {
+  const auto updates = [](const std::string& body) {
+    return with_body("for (int i = 0; i < 4; ++i; @inner) { int slot; " + body + "}").contains("atomic (");
+  };
+  EXPECT_TRUE(updates("@atomic { x[0] += 1; }"));
+  EXPECT_TRUE(updates("@atomic x[slot++] += 1;"));
+  EXPECT_FALSE(updates("@atomic { slot = x[0]++; }"));
+  EXPECT_FALSE(updates("@atomic slot = x[0]++;"));
+  EXPECT_FALSE(updates("@atomic { x[0] += 1; } @atomic { x[0] += 1; x[1] += 1; }"));
 }
 
 TEST(OklPreprocessor, ComputesConditionsAsCDoesAndTakesReals) {
