@@ -45,6 +45,27 @@ cudaStream_t new_runtime_stream() {
   return stream;
 }
 
+RILL_KERNEL(increment_slowly, (std::int64_t i, View<int> x, unsigned zero), {
+  unsigned hash = x[i];
+  for (int turn = 0; turn < 5000; ++turn) hash = (hash ^ (hash >> 7)) * 31 + 1;
+  x[i] += 1 + static_cast<int>(hash & zero);
+});
+
+TEST_P(RuntimeApi, KernelsOfNvccDoNotStartEarlyInAGraphWhereOthersMay) {
+  auto a = counting({4}, device()), b = zeros<int>({4}, device());
+  const Graph graph = device().record([&] {
+    add_indices(Range{4}, b, a, 0);
+    increment_slowly(Range{4}, b, 0U);
+    cuda::kernel(nvcc_add)(Launch{1, dim3(4)}, b, a, 0);
+  });
+  int steps = 0;
+  for (const auto before = device().statistics().replayed_ops;
+       steps < 10'000 && device().statistics().replayed_ops < before + 30; ++steps)
+    graph.launch().get();
+  EXPECT_LT(steps, 10'000);
+  EXPECT_TRUE(holds(a, count_up(4, steps)));
+}
+
 TEST_P(RuntimeApi, KernelsOfNvccAreOrderedAndReplayed) {
   auto a = counting({4}, device()), b = zeros<int>({4}, device());
   const auto before = device().statistics().replayed_ops;

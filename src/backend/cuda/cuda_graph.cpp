@@ -97,23 +97,18 @@ BakedGraph::GraphHandle BakedGraph::capture(const Command& command, const std::b
   return captured;
 }
 
+/// One at a time: of several in one call, the driver of CUDA 13.0 does not give each its own kind.
 void BakedGraph::add_edges(bool dependent_launch) {
-  std::vector<CUgraphNode> from;
-  std::vector<CUgraphNode> to;
-  std::vector<CUgraphEdgeData> kinds;
   for (const GraphSpec::Edge edge : spec_.edges) {
-    from.push_back(nodes_[edge.from].handle);
-    to.push_back(nodes_[edge.to].handle);
-    CUgraphEdgeData& kind = kinds.emplace_back();
+    CUgraphEdgeData kind{};
     const Kernel* later = Kernel::of(spec_.commands[edge.to]);
     if (dependent_launch && Kernel::of(spec_.commands[edge.from]) != nullptr && later != nullptr && later->generated) {
       kind.type = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC;
       kind.from_port = CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC;
     }
+    check(driver().cuGraphAddDependencies(graph_.get(), &nodes_[edge.from].handle, &nodes_[edge.to].handle, &kind, 1),
+          "adding an edge to a graph");
   }
-  if (kinds.empty()) return;
-  check(driver().cuGraphAddDependencies(graph_.get(), from.data(), to.data(), kinds.data(), kinds.size()),
-        "adding edges to a graph");
 }
 
 void BakedGraph::patch(std::size_t at, const std::byte* arguments) {
