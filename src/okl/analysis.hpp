@@ -32,8 +32,9 @@ struct Place {
   const Statement* root = nullptr;
   int outer = 0;  ///< The number of such loops around it.
   int inner = 0;
-  int axes = 0;               ///< A bit for each that an @inner loop around it has.
-  bool is_innermost = false;  ///< The nearest @inner loop around it has no other in it.
+  int axes = 0;                     ///< A bit for each that an @inner loop around it has.
+  bool is_innermost = false;        ///< The nearest @inner loop around it has no other in it.
+  Statement* sole_inner = nullptr;  ///< The @inner loop around it, if that has no other in it or around it.
   bool may_break = true;
   /// The scope and the time at which each plain loop around it, outside the @inner ones, began.
   std::vector<std::pair<int, int>> repeats{};

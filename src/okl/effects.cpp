@@ -13,6 +13,27 @@ void follow_between_nests(Symbol& symbol, const Token& name, bool reads, bool wr
   if (assigns) symbol.assigned_in = place.root;
 }
 
+void note_write(Symbol& symbol, const Use& use, const Statement& statement, const Place& place) {
+  Statement* const loop = place.sole_inner;
+  if (loop != nullptr && !symbol.set_in.empty() && symbol.set_in.back() == loop) return;
+  // The loop and its body are each a scope.
+  const bool is_certain = loop != nullptr && statement.depth == loop->depth + 2 &&
+                          statement.kind == Statement::Kind::simple && &use.name == statement.head.data() &&
+                          !use.feeds_itself && statement.head.size() > 1 && statement.head[1] == "=";
+  if (is_certain) symbol.set_in.push_back(loop);
+  symbol.is_set_in_part |= !is_certain;
+}
+
+/// Has the loops that assigned it give all threads the value of their last iteration, if that is sure to be right.
+void pass_on(Symbol& symbol, const Token& name) {
+  const auto may_skip = [](const Statement* loop) {
+    return loop->children[0].effects.jumps || loop->children[0].effects.leaves;
+  };
+  if (symbol.is_set_in_part || std::ranges::any_of(symbol.set_in, may_skip)) return;
+  for (Statement* loop : std::exchange(symbol.set_in, {})) loop->loop->passed_on.push_back(name);
+  symbol.assigned_by = 0;
+}
+
 /// On a GPU each thread has its own, which serves only within one @inner loop.
 void follow(Symbol& symbol, const Token& name, Use::Kind kind, const Place& place, Analysis& analysis) {
   const int here = place.inner > 0 ? analysis.inner_loops : 0;
@@ -20,6 +41,7 @@ void follow(Symbol& symbol, const Token& name, Use::Kind kind, const Place& plac
   const bool writes = kind == Use::Kind::assign || kind == Use::Kind::update;
   follow_between_nests(symbol, name, reads, writes, place);
   const int now = ++analysis.time;
+  if (reads && symbol.assigned_by != 0 && symbol.assigned_by != here) pass_on(symbol, name);
   if (reads && symbol.assigned_by == 0) {
     symbol.read_at = now;
     symbol.read_value_at = symbol.assigned_at;
@@ -96,8 +118,9 @@ Effects find_effects(const Statement& statement, const Place& place, Analysis& a
         effects.carried_depth = std::min(effects.carried_depth, symbol->is_alias ? 0 : symbol->depth);
       assigns_own = true;
     }
-    if (symbol->kind == Kind::own && symbol->is_shared_by_threads)
-      follow(*symbol, use.name, use.feeds_itself ? Use::Kind::update : kind, place, analysis);
+    if (symbol->kind != Kind::own || !symbol->is_shared_by_threads) return;
+    follow(*symbol, use.name, use.feeds_itself ? Use::Kind::update : kind, place, analysis);
+    if (writes && place.inner > 0) note_write(*symbol, use, statement, place);
   });
   const bool is_call = is_simple && !statement.declaration && !effects.leaves && is_a_call(statement.head);
   effects.calls = is_call;

@@ -166,7 +166,24 @@ class GpuEmitter final : public Emitter {
   void loop_body(const Statement& statement) override {
     const Statement& body = statement.children[0];
     if (group_.is_one || !statement.is(Loop::Role::inner) || body.effects.has_inner) return this->statement(body);
-    alone(body, leader());
+    const std::string condition = leader();
+    alone(body, condition);
+    for (const Token& name : statement.loop->passed_on) {
+      write(fmt::format("if ({0} && rill_index_{1} == rill_length_{1} - 1) rill_last_{2} = {2};",
+                        condition.empty() ? "true" : condition, statement.loop->name.text, name.text));
+    }
+  }
+
+  void iterate(const Statement& statement) override {
+    const Loop& loop = *statement.loop;
+    if (group_.is_one || loop.passed_on.empty()) return Emitter::iterate(statement);
+    std::string takes;
+    for (const Token& name : loop.passed_on) {
+      write(fmt::format("__shared__ decltype({0}) rill_last_{0};", name.text));
+      takes += fmt::format("{0} = rill_last_{0}; ", name.text);
+    }
+    Emitter::iterate(statement);
+    write(fmt::format("__syncthreads(); if (rill_length_{} > 0) {{ {}}} __syncthreads();", loop.name.text, takes));
   }
 
   const Dialect dialect_;

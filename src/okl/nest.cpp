@@ -114,6 +114,7 @@ class NestAnalysis {
       if ((place.axes & 1 << loop.axis) != 0)
         refuse(statement.first, fmt::format("an @inner loop around this one has axis {} already", loop.axis));
       place.is_innermost = height == 1;
+      if (height == 1 && place.inner == 0) place.sole_inner = &statement;
       place.axes |= 1 << loop.axis;
       loop.level = place.inner++;
       if (loop.level == 0) ++analysis_.inner_loops;

@@ -41,6 +41,10 @@ struct Symbol {
   int read_at = 0;                         ///< When it was last read with a value from outside the @inner loops,
   int read_value_at = 0;                   ///< and when that had been assigned.
   const Statement* assigned_in = nullptr;  ///< The last nest that assigned it, if it is declared outside.
+  /// The @inner loops of which each iteration has assigned it, and whether any other has. Threads can agree again on
+  /// what the former left.
+  std::vector<Statement*> set_in{};
+  bool is_set_in_part = false;
 };
 
 /// The names that a place in the source sees.

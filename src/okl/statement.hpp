@@ -51,6 +51,8 @@ struct Loop {
   /// For an @inner loop whose body is only `if (name < limit)`, with a limit that the body cannot change.
   Tokens limit;
   std::optional<Sweep> sweep;
+  /// Plain variables that each iteration of this @inner loop assigns, and that are read after it.
+  std::vector<Token> passed_on;
   std::vector<std::string> turned;  ///< The tables of which it reads a transposed copy.
   int level = 0;                    ///< Among the loops of its role that it is in.
 };

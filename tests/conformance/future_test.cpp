@@ -176,6 +176,7 @@ TEST_P(Awaiting, ReadyDoesNotWaitForWhatIsQueuedAfterIt) {
 TEST_P(Awaiting, WaitersBehindOneBatchEachEndAsTheirOwnArrayDoes) {
   constexpr int count = 40, held = 9, spoilt = 21;
   std::vector<Array<int>> arrays;
+  arrays.reserve(count);
   for (int k = 0; k < count; ++k) arrays.push_back(zeros<int>({2}, device()));
   const auto add_and_wait = [&] {
     std::vector<Future<>> futures;

@@ -119,6 +119,7 @@ const std::vector<Sample> samples{
          out[24 + t] = t + 2;
          out[32 + t] = 9;
          out[48 + t] = 2;
+         out[56 + t] = 21 + t;
        }
      }},
     {"memory", "atomics", [](Ints& out) { std::ranges::copy(Ints{2016, 64, -64, 63, 63}, out.begin()); }},

@@ -39,6 +39,8 @@ TEST(OklRules, AreNamedWithTheirPlace) {
       {outer + inner + "{", "@shared int s; }", "outside @inner"},
       {outer + "{ @shared int", "s[n]; }", "constants"},
       {outer + "{ @exclusive int e;", "e = 1; }", "only @inner loops"},
+      {outer + "{ int c = 0;" + inner + "if (x[i]) c = i; x[b] =", "c; }", "@shared or @exclusive"},
+      {outer + "{ int c = 0;" + inner + "{ if (x[i]) continue; c = i; } x[b] =", "c; }", "@shared or @exclusive"},
       {outer + "{ int sum = 0;" + inner + "sum += i; x[b] =", "sum; }", "@shared or @exclusive"},
       {outer + "{ int c = 0; for (;;) {" + inner, "c = 2 * (c + 1); } }", "@shared or @exclusive"},
       {outer + "for (int i = 0; i < 4; ++i; @inner(0))", "for (int j = 0; j < 2; ++j; @inner(0));", "axis 0"},

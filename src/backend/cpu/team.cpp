@@ -107,7 +107,7 @@ class Team {
       ++pieces;
       done += count;
     }
-    if (done > 0 && (units_left_ -= done) == 0) units_left_.notify_one();
+    if (done > 0 && units_left_.fetch_sub(done) == done) units_left_.notify_one();
     return pieces;
   }
 
