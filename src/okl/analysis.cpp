@@ -7,24 +7,29 @@ namespace rill::detail::okl {
 Use::Kind Analysis::kind_of(const Use& use, const Symbol* symbol) const {
   if (use.kind != Use::Kind::read) return use.kind;
   const int rank = symbol != nullptr ? symbol->rank : 0;
-  const bool is_mutated = use.method != nullptr && helpers.mutating.contains(use.method->text);
-  if (symbol != nullptr && (!symbol->is_constant || symbol->holds_pointers) &&
-      (is_mutated || (use.may_be_target && (use.subscripts < rank || !symbol->type))))
-    return Use::Kind::update;
+  if (symbol != nullptr && is_updated_by_a_call(use, *symbol)) return Use::Kind::update;
   if (use.callee == nullptr) return use.kind;
   const std::string& callee = use.callee->text;
   const Symbol* local = scopes.find(*use.callee);
   const bool is_lambda = local != nullptr && local->kind != Symbol::Kind::type;
-  const bool by_pointer = is_lambda || helpers.with_pointers.contains(callee) || callee.starts_with("atomic");
-  const bool by_reference =
-      is_lambda || helpers.with_references.contains(callee) || (callee.starts_with("atomic_") && use.is_first_argument);
+  const bool by_pointer = is_lambda || helpers.takes_pointers(use) || callee.starts_with("atomic");
+  const bool by_reference = is_lambda || (callee.starts_with("atomic_") && use.argument == 0);
   const bool leads_on = use.subscripts < rank || (symbol != nullptr && symbol->holds_pointers && !use.has_member);
-  return (by_pointer && leads_on) || (by_reference && use.starts_argument) ? Use::Kind::pass : use.kind;
+  const bool is_passed =
+      (by_pointer && leads_on) || (by_reference && use.starts_argument) || helpers.takes_reference(use);
+  return is_passed ? Use::Kind::pass : use.kind;
+}
+
+bool Analysis::is_updated_by_a_call(const Use& use, const Symbol& symbol) const {
+  if (symbol.holds_pointers && (use.may_be_target || helpers.stores_through(use))) return true;
+  const bool is_lambda = symbol.is_alias && use.subscripts == 0 && use.method != nullptr && *use.method == "(";
+  if (symbol.is_constant || is_lambda) return false;
+  const bool may_be_returned = use.subscripts < symbol.rank || use.method != nullptr || helpers.takes_reference(use);
+  return helpers.changes(use) || (use.may_be_target && may_be_returned);
 }
 
 bool Analysis::may_repoint(const Use& use) const {
-  return !use.is_indirect && use.subscripts == 0 && use.callee != nullptr &&
-         (use.kind == Use::Kind::pass || (use.starts_argument && helpers.repointing.contains(use.callee->text)));
+  return !use.is_indirect && use.callee != nullptr && (use.kind == Use::Kind::pass || helpers.may_repoint(use));
 }
 
 Symbol& Analysis::declare(const Declaration& declaration, const Declarator& declarator) const {
@@ -35,7 +40,7 @@ Symbol& Analysis::declare(const Declaration& declaration, const Declarator& decl
   symbol.is_alias = declarator.is_pointer() || declarator.is_reference() || is_auto;
   symbol.rank = declarator.rank() + static_cast<int>(std::ranges::count(declarator.before, "*", &Token::text));
   for (const Token& token : declaration.type) {
-    symbol.holds_pointers |= helpers.holding_pointers.contains(token.text);
+    symbol.holds_pointers |= helpers.holds_pointers(token);
     const Symbol* type = scopes.find(token);
     if (type == nullptr || type->kind != Kind::type) continue;
     symbol.rank += type->rank;

@@ -23,6 +23,7 @@ struct Analysis {
   Symbol& declare(const Declaration& declaration, const Declarator& declarator) const;
   /// The use's own kind, or what a function may do to it. The symbol is null if it is not known.
   Use::Kind kind_of(const Use& use, const Symbol* symbol) const;
+  bool is_updated_by_a_call(const Use& use, const Symbol& symbol) const;
   /// Whether a function may give the name itself a new value, if it is a pointer.
   bool may_repoint(const Use& use) const;
 };

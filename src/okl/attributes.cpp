@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
-#include <set>
 
 namespace rill::detail::okl {
 namespace {
@@ -35,7 +34,7 @@ class Lowering {
     return out;
   }
 
-  std::set<int> kernels_with_locks;  ///< By their number in the source.
+  bool has_locks = false;
 
  private:
   std::size_t plain(Span tokens, std::size_t at, Tokens& out) {
@@ -97,7 +96,6 @@ class Lowering {
       out.back().text = unquote(arguments[0][0].text);
     } else if (token.is_any({"@kernel", "@outer", "@inner", "@tile", "@shared", "@exclusive", "@barrier", "@nobarrier",
                              "@max_inner_dims", "@simd_length"})) {
-      kernel_ += token == "@kernel" ? 1 : 0;
       out.push_back(token);
       return at + 1;
     } else if (token != "@global") {
@@ -191,11 +189,11 @@ class Lowering {
     const auto changes =
         std::ranges::count_if(body, [](const Token& one) { return one.assigns() || one.is_any({"++", "--"}); });
     // An atomic update covers only its own target, and does not wait for a lock.
-    const bool is_plain = is_block ? changes == 1 && !kernels_with_locks.contains(kernel_)
-                                   : changes == 1 || find_outside(body, "=") == body.size();
+    const bool is_plain =
+        is_block ? changes == 1 && !has_locks : changes == 1 || find_outside(body, "=") == body.size();
     Tokens update = is_one && is_plain ? atomic_update(token, Span(body).first(body.size() - 1)) : Tokens();
     if (update.empty()) {
-      kernels_with_locks.insert(kernel_);
+      has_locks = true;
       update = compose(token, "{ rill_okl :: Lock rill_lock ; $ }", {body});
     }
     append(out, update);
@@ -233,7 +231,6 @@ class Lowering {
   const std::size_t most_tokens_;
   std::size_t made_ = 0;
   int depth_ = 0;
-  int kernel_ = 0;
   std::map<std::string, std::vector<Dimensions>> dimensions_;  ///< The innermost last.
   std::vector<Declared> declared_;
   Dimensions pending_;  ///< For the names of the declaration that is being read.
@@ -250,9 +247,9 @@ class Lowering {
 Tokens lower_attributes(Span tokens) {
   Lowering first(tokens.size());
   Tokens lowered = first.run(tokens);
-  if (first.kernels_with_locks.empty()) return lowered;
+  if (!first.has_locks) return lowered;
   Lowering again(tokens.size());
-  again.kernels_with_locks = first.kernels_with_locks;
+  again.has_locks = true;
   return again.run(tokens);
 }
 

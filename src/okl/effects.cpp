@@ -35,13 +35,14 @@ void pass_on(Symbol& symbol, const Token& name) {
 }
 
 /// On a GPU each thread has its own, which serves only within one @inner loop.
-void follow(Symbol& symbol, const Token& name, Use::Kind kind, const Place& place, Analysis& analysis) {
+void follow(Symbol& symbol, const Token& name, Use::Kind kind, int depth, const Place& place, Analysis& analysis) {
   const int here = place.inner > 0 ? analysis.inner_loops : 0;
   const bool reads = kind == Use::Kind::read || kind == Use::Kind::update;
   const bool writes = kind == Use::Kind::assign || kind == Use::Kind::update;
   follow_between_nests(symbol, name, reads, writes, place);
   const int now = ++analysis.time;
-  if (reads && symbol.assigned_by != 0 && symbol.assigned_by != here) pass_on(symbol, name);
+  const bool is_passed = kind == Use::Kind::pass;
+  if ((reads || is_passed) && symbol.assigned_by != 0 && symbol.assigned_by != here) pass_on(symbol, name);
   if (reads && symbol.assigned_by == 0) {
     symbol.read_at = now;
     symbol.read_value_at = symbol.assigned_at;
@@ -50,16 +51,35 @@ void follow(Symbol& symbol, const Token& name, Use::Kind kind, const Place& plac
   const auto comes_round = [&](const auto& loop) {
     return loop.first >= symbol.depth && symbol.read_at > loop.second && symbol.read_value_at <= loop.second;
   };
-  const bool carries = (reads && symbol.assigned_by != 0 && symbol.assigned_by != here) ||
+  const bool carries = ((reads || (is_passed && here == 0)) && symbol.assigned_by != 0 && symbol.assigned_by != here) ||
                        (writes && here != 0 && std::ranges::any_of(place.repeats, comes_round));
   if (carries && !analysis.launches.not_for_gpu) {
     analysis.launches.not_for_gpu.emplace(
         name, fmt::format("'{}' carries a value out of an @inner loop; on a GPU it must be @shared or @exclusive",
                           name.text));
   }
-  if (!writes && kind != Use::Kind::pass) return;
-  symbol.assigned_by = writes || symbol.assigned_by == here ? here : 0;
+  if (!writes && !is_passed) return;
+  // Within another statement, a write may be passed over.
+  if (here != 0 || depth == symbol.depth) symbol.assigned_by = writes || symbol.assigned_by == here ? here : 0;
   symbol.assigned_at = now;
+}
+
+/// For a variable of which each thread has a copy. What a pointer leads to is not part of it.
+void follow_copy(Symbol& symbol, const Use& use, Use::Kind kind, const Statement& statement, const Place& place,
+                 Analysis& analysis) {
+  const bool is_pointer = symbol.kind != Symbol::Kind::own;
+  if (is_pointer && (use.is_indirect || kind == Use::Kind::pass || analysis.helpers.stores_through(use))) {
+    kind = Use::Kind::read;
+  } else if (use.feeds_itself) {
+    kind = Use::Kind::update;
+  } else if (kind == Use::Kind::pass && place.inner > 0 && !symbol.is_constant &&
+             analysis.helpers.takes_reference(use)) {
+    follow(symbol, use.name, kind, statement.depth, place, analysis);
+    kind = Use::Kind::assign;
+  }
+  follow(symbol, use.name, kind, statement.depth, place, analysis);
+  if ((kind == Use::Kind::assign || kind == Use::Kind::update) && place.inner > 0)
+    note_write(symbol, use, statement, place);
 }
 
 }  // namespace
@@ -76,6 +96,7 @@ Effects find_effects(const Statement& statement, const Place& place, Analysis& a
                   .has_barrier = statement.kind == Statement::Kind::barrier};
   std::set<const Symbol*> stored;
   bool assigns_own = false;
+  bool stores_besides = false;  // Through more than the pointers that a function may exchange.
   Symbol* repointed = nullptr;
   for_each_use(statement, [&](const Use& use) {
     Symbol* symbol = analysis.scopes.find(use.name);
@@ -83,7 +104,8 @@ Effects find_effects(const Statement& statement, const Place& place, Analysis& a
     if (symbol->kind == Kind::exclusive && place.inner == 0 && !statement.declaration)
       refuse(use.name, fmt::format("'{}' is @exclusive, so only @inner loops can use it", use.name.text));
     const Use::Kind kind = analysis.kind_of(use, symbol);
-    if (symbol->is_alias && symbol->rank > 0 && analysis.may_repoint(use)) {
+    const bool repoints = symbol->is_alias && symbol->rank > 0 && analysis.may_repoint(use);
+    if (repoints) {
       effects.assigned_depth = std::min(effects.assigned_depth, symbol->depth);
       effects.carried_depth = 0;
       assigns_own = true;
@@ -104,7 +126,9 @@ Effects find_effects(const Statement& statement, const Place& place, Analysis& a
     if (kind == Use::Kind::assign && !use.is_indirect && symbol->kind == Kind::pointer) repointed = symbol;
     effects.touches |= is_memory;
     effects.repeatable &= !stored.contains(symbol);
-    if (may_write && is_memory && (!writes || use.is_indirect || symbol->kind == Kind::memory)) {
+    const bool is_indirect = use.is_indirect || (symbol->holds_pointers && analysis.helpers.stores_through(use));
+    if (may_write && is_memory && (!writes || is_indirect || symbol->kind == Kind::memory)) {
+      stores_besides |= !repoints;
       const bool is_ticket =
           use.callee != nullptr && (use.kind == Use::Kind::pass || use.callee->text.starts_with("atomic"));
       effects.stores = true;
@@ -118,13 +142,12 @@ Effects find_effects(const Statement& statement, const Place& place, Analysis& a
         effects.carried_depth = std::min(effects.carried_depth, symbol->is_alias ? 0 : symbol->depth);
       assigns_own = true;
     }
-    if (symbol->kind != Kind::own || !symbol->is_shared_by_threads) return;
-    follow(*symbol, use.name, use.feeds_itself ? Use::Kind::update : kind, place, analysis);
-    if (writes && place.inner > 0) note_write(*symbol, use, statement, place);
+    const bool is_copied = symbol->kind != Kind::memory && symbol->kind != Kind::exclusive;
+    if (is_copied && symbol->is_shared_by_threads) follow_copy(*symbol, use, kind, statement, place, analysis);
   });
   const bool is_call = is_simple && !statement.declaration && !effects.leaves && is_a_call(statement.head);
   effects.calls = is_call;
-  if (is_call && !assigns_own) {
+  if (is_call && (!assigns_own || stores_besides)) {
     effects.stores = true;
     effects.repeatable = false;
   }

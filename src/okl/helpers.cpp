@@ -3,77 +3,89 @@
 #include <algorithm>
 
 #include "okl/declaration.hpp"
-#include "okl/uses.hpp"
 
 namespace rill::detail::okl {
 namespace {
 
-bool is_number_type(const Token& token) {
-  return token.is_any({"bool", "char", "short", "int", "long", "unsigned", "float", "double"});
+void add_declared(Span tokens, std::set<std::string>& names) {
+  const auto declaration = parse_declaration(tokens);
+  if (!declaration) return;
+  for (const Declarator& declarator : declaration->declarators) names.insert(declarator.name.text);
 }
 
-/// The names that follow a type.
-std::set<std::string_view> declared_in(Span tokens) {
-  std::set<std::string_view> names;
-  for (std::size_t at = 1; at < tokens.size(); ++at) {
-    if (tokens[at].is_word() && tokens[at - 1].is_word() && !tokens[at - 1].is_any({"return", "else", "do"}))
-      names.insert(tokens[at].text);
+/// Passes over declarations of great length.
+void add_locals(Span body, std::set<std::string>& names) {
+  for (std::size_t start = 0; start < body.size(); ++start) {
+    if (start > 0 && !body[start - 1].is_any({";", "{", "}"}) && (start < 2 || body[start - 2] != "for")) continue;
+    int depth = 0;
+    for (std::size_t end = start; end < body.size() && end - start < most_depth && depth >= 0; ++end) {
+      depth += body[end].opens() ? 1 : body[end].closes() ? -1 : 0;
+      if (depth != 0 || body[end] != ";") continue;
+      add_declared(body.subspan(start, end - start), names);
+      break;
+    }
   }
-  return names;
 }
 
 }  // namespace
 
 Helpers::Helpers(Span shared) {
-  struct Member {
-    std::size_t name;
-    std::size_t body;
-  };
-  std::vector<Member> members;
+  std::vector<Definition> definitions;
   for (std::size_t at = 1; at < shared.size(); ++at) {
     if (shared[at - 1].is_any({"struct", "class", "union"})) add_struct(shared, at - 1);
-    if (shared[at] != "(" || !shared[at - 1].is_word()) continue;
+    // The name of `operator()` is its bracket, as at a call.
+    const bool is_call_operator = at > 2 && shared[at - 3] == "operator" && shared[at - 2] == "(";
+    const Token& name = shared[at - (is_call_operator ? 2 : 1)];
+    if (shared[at] != "(" || !(name.is_word() || is_call_operator)) continue;
     std::size_t end = skip(shared, at);
     if (end == shared.size() || !shared[end].is_any({"{", "const", "noexcept", "->"})) continue;
-    for (const Span part : split(inside(shared, at), ",")) add_parameter(shared[at - 1].text, part);
-    while (end + 1 < shared.size() && shared[end].is_any({"const", "noexcept"})) ++end;
-    if (shared[end] == "{" && !shared[at - 1].is_any({"if", "for", "while", "switch", "constexpr"}))
-      members.push_back({at - 1, end});
+    if (name.is_any({"if", "for", "while", "switch", "constexpr"})) continue;
+    for (int place = 0; const Span part : split(inside(shared, at), ",")) add_parameter(name.text, place++, part);
+    const bool is_constant = shared[end] == "const";
+    for (const std::size_t last = std::min(end + 16, shared.size() - 1); end < last && !shared[end].is_any({"{", ";"});)
+      ++end;
+    if (shared[end] == "{" && !structs_.contains(name.text))
+      definitions.push_back({&name, inside(shared, at), inside(shared, end), is_constant});
   }
   // A member may call an earlier one or a later one.
-  for (int pass = 0; pass < 2; ++pass, std::ranges::reverse(members)) {
-    for (const auto [name, body] : members) {
-      if (mutates(shared.subspan(name, skip(shared, body) - name), inside(shared, body)))
-        mutating.insert(shared[name].text);
-    }
+  for (int pass = 0; pass < 2; ++pass, std::ranges::reverse(definitions)) {
+    for (const Definition& definition : definitions) add_effects(definition);
   }
 }
 
-void Helpers::add_parameter(const std::string& function, Span tokens) {
+void Helpers::add_parameter(const std::string& function, int place, Span tokens) {
   const auto parameter = parse_declaration(tokens);
-  if (!parameter) return static_cast<void>(with_pointers.insert(function));
+  if (!parameter) return static_cast<void>(with_pointers_.insert(function));
   const Declarator& declarator = parameter->declarators[0];
   // A named type may be a pointer.
-  const bool is_number = is_number_type(parameter->type.back());
+  const bool is_number =
+      parameter->type.back().is_any({"bool", "char", "short", "int", "long", "unsigned", "float", "double"});
   if (declarator.is_reference() && (declarator.is_pointer() || (!is_number && !parameter->is_constant())))
-    repointing.insert(function);
+    repointing_.emplace(function, place);
   if (parameter->is_constant()) return;
-  if (declarator.is_reference()) with_references.insert(function);
-  if (!is_number || !declarator.before.empty() || !declarator.after.empty()) with_pointers.insert(function);
+  if (declarator.is_reference()) references_.emplace(function, place);
+  if (!is_number || !declarator.before.empty() || !declarator.after.empty()) with_pointers_.insert(function);
 }
 
-bool Helpers::mutates(Span definition, Span body) const {
-  const std::set<std::string_view> locals = declared_in(definition);
-  bool does = false;
-  for_each_use(body, [&](const Use& use) {
+void Helpers::add_effects(const Definition& definition) {
+  std::set<std::string> locals;
+  for (const Span part : split(definition.parameters, ",")) add_declared(part, locals);
+  add_locals(definition.body, locals);
+  bool may_change = false;
+  bool may_store = false;
+  for_each_use(definition.body, [&](const Use& use) {
     const Token* name = &use.name;
-    const bool is_stepped = name != body.data() && name[-1].is_any({"++", "--"});
-    const bool is_passed = use.callee != nullptr && with_references.contains(use.callee->text);
-    const bool is_changed = use.kind != Use::Kind::read || use.may_be_target || is_stepped || is_passed ||
-                            (use.method != nullptr && mutating.contains(use.method->text));
-    does |= !locals.contains(name->text) && (is_changed || mutating.contains(name->text));
+    if (locals.contains(name->text)) return;
+    const bool is_stepped = name != definition.body.data() && name[-1].is_any({"++", "--"});
+    const bool is_written =
+        use.kind != Use::Kind::read || use.may_be_target || is_stepped || takes_reference(use) || changes(use);
+    const bool is_pointer = pointer_members_.contains(name->text) || *name == "this";
+    may_change |= (is_written && !(is_pointer && use.is_indirect && *name != "this")) || changing_.contains(name->text);
+    may_store |= (is_pointer && ((is_written && use.is_indirect) || (takes_pointers(use) && !use.is_indirect))) ||
+                 stores_through(use) || storing_.contains(name->text);
   });
-  return does;
+  if (may_change && !definition.is_constant) changing_.insert(definition.name->text);
+  if (may_store) storing_.insert(definition.name->text);
 }
 
 void Helpers::add_struct(Span tokens, std::size_t keyword) {
@@ -81,15 +93,21 @@ void Helpers::add_struct(Span tokens, std::size_t keyword) {
   if (open >= tokens.size() || tokens[open] != "{") return;
   const Span members = inside(tokens, open);
   bool holds = false;
+  bool in_value = false;
   for (std::size_t at = 0; at + 1 < members.size(); at = skip(members, at)) {
+    in_value = (in_value && !members[at].is_any({";", ",", "{"})) || members[at] == "=";
     const bool is_function = at + 2 < members.size() && members[at + 2] == "(";
-    holds |= (members[at] == "*" || holding_pointers.contains(members[at].text)) && members[at + 1].is_word() &&
-             !is_function;
+    if (in_value || is_function || !members[at + 1].is_word() || (members[at] != "*" && !holds_pointers(members[at])))
+      continue;
+    const bool is_qualified = at + 2 < members.size() && members[at + 2].is_word();
+    pointer_members_.insert(members[at + (is_qualified ? 2 : 1)].text);
+    holds = true;
   }
-  if (!holds) return;
   // Its tag, and the name that a typedef gives it.
   for (const std::size_t at : {keyword + 1, skip(tokens, open)}) {
-    if (at < tokens.size() && tokens[at].is_word()) holding_pointers.insert(tokens[at].text);
+    if (at >= tokens.size() || !tokens[at].is_word()) continue;
+    structs_.insert(tokens[at].text);
+    if (holds) holding_pointers_.insert(tokens[at].text);
   }
 }
 

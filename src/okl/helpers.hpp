@@ -3,7 +3,7 @@
 #include <set>
 #include <string>
 
-#include "okl/syntax.hpp"
+#include "okl/uses.hpp"
 
 namespace rill::detail::okl {
 
@@ -12,20 +12,47 @@ class Helpers {
  public:
   explicit Helpers(Span shared);
 
-  // Functions that may assign through a parameter.
-  std::set<std::string> with_references{"swap"};
-  std::set<std::string> with_pointers{"modf", "frexp", "sincos", "sincosf", "memcpy", "memset"};
-  /// Those that may make a pointer lead elsewhere.
-  std::set<std::string> repointing{"swap"};
-  /// As member functions, these may change their object, or what it leads to.
-  std::set<std::string> mutating{"fill", "swap"};
-  /// Structs.
-  std::set<std::string> holding_pointers;
+  /// Whether it is an argument for a reference that is not const.
+  bool takes_reference(const Use& use) const { return is_among(references_, use); }
+  /// Whether that may be a reference to a pointer.
+  bool may_repoint(const Use& use) const { return is_among(repointing_, use); }
+  /// Whether its function may assign through some pointer.
+  bool takes_pointers(const Use& use) const {
+    return use.callee != nullptr && with_pointers_.contains(use.callee->text);
+  }
+
+  /// Whether the member function that is called on it may change it, or may store through a pointer in it.
+  bool changes(const Use& use) const { return use.method != nullptr && changing_.contains(use.method->text); }
+  bool stores_through(const Use& use) const { return use.method != nullptr && storing_.contains(use.method->text); }
+
+  bool holds_pointers(const Token& type) const { return holding_pointers_.contains(type.text); }
 
  private:
-  void add_parameter(const std::string& function, Span tokens);
-  bool mutates(Span definition, Span body) const;
+  using Parameters = std::set<std::pair<std::string, int>>;
+
+  struct Definition {
+    const Token* name;
+    Span parameters;
+    Span body;
+    bool is_constant;
+  };
+
+  static bool is_among(const Parameters& parameters, const Use& use) {
+    return use.callee != nullptr && use.starts_argument && parameters.contains({use.callee->text, use.argument});
+  }
+
+  void add_parameter(const std::string& function, int place, Span tokens);
+  void add_effects(const Definition& definition);
   void add_struct(Span tokens, std::size_t keyword);
+
+  Parameters references_{{"swap", 0}, {"swap", 1}};
+  Parameters repointing_ = references_;
+  std::set<std::string> with_pointers_{"modf", "frexp", "sincos", "sincosf", "memcpy", "memset"};
+  std::set<std::string> changing_{"fill", "swap"};
+  std::set<std::string> storing_;
+  std::set<std::string> structs_;
+  std::set<std::string> holding_pointers_;
+  std::set<std::string> pointer_members_;  ///< With those that hold some.
 };
 
 }  // namespace rill::detail::okl

@@ -6,6 +6,8 @@
 namespace rill::detail::okl {
 namespace {
 
+constexpr std::size_t most_template_tokens = 64;
+
 struct Target {
   Use::Kind kind;
   bool is_indirect;
@@ -14,7 +16,6 @@ struct Target {
 
 /// The name of the function whose arguments open at `open`, as in `f(` and `f<4>(`. Null if it is no call.
 const Token* callee_before(Span tokens, std::size_t open) {
-  constexpr std::size_t most_template_tokens = 64;
   std::size_t at = open;
   if (at == 0 || tokens[at] != "(") return nullptr;
   for (int depth = 0; depth > 0 || (at == open && tokens[at - 1].is_any({">", ">>"}));) {
@@ -48,7 +49,7 @@ class Uses {
   void visit(const std::function<void(const Use&)>& take) const {
     struct Bracket {
       const Token* callee = nullptr;
-      std::size_t first_argument = 0;
+      int argument = 0;
       bool is_followed = false;
     };
     std::vector<Bracket> open(1);
@@ -57,11 +58,12 @@ class Uses {
       const Token& before = tokens_[at > 0 ? at - 1 : at];
       if (token.opens()) {
         Bracket bracket = token == "[" ? Bracket() : open.back();
-        if (const Token* callee = callee_before(tokens_, at)) bracket = {callee, at + 1, *callee != "sizeof"};
+        if (const Token* callee = callee_before(tokens_, at)) bracket = {callee, 0, *callee != "sizeof"};
         bracket.is_followed |= token == "(" && (is_dereferenced(at) || is_next(skip(tokens_, at), {"[", "->"}));
         open.push_back(bracket);
       }
       if (token.closes() && open.size() > 1) open.pop_back();
+      if (token == ",") ++open.back().argument;
       if (!is_name(at)) continue;
       const auto found = targets_.find(at);
       const Target target = found == targets_.end() ? Target{Use::Kind::read, false} : found->second;
@@ -70,11 +72,11 @@ class Uses {
       use.starts_argument = has_star || before.is_any({"(", ","});
       use.is_subscripted = at + 3 < tokens_.size() && tokens_[at + 1] == "[";
       use.feeds_itself = target.feeds_itself;
-      use.is_first_argument = at == open.back().first_argument + (has_star ? 1 : 0);
+      use.argument = open.back().argument;
       use.may_be_target = in_assigned_calls_.contains(at);
       use.may_be_followed = open.back().is_followed;
       read_suffixes(at + 1, use);
-      use.is_indirect |= use.subscripts > 0 || use.may_be_target || use.method != nullptr;
+      use.is_indirect |= use.subscripts > 0 || use.may_be_target;
       take(use);
     }
   }
@@ -84,12 +86,21 @@ class Uses {
     return at < tokens_.size() && tokens_[at].is_any(texts);
   }
 
+  bool is_called(std::size_t name) const {
+    if (!is_next(name + 1, {"<"})) return is_next(name + 1, {"("});
+    for (std::size_t at = name + 2; at < tokens_.size() && at - name < most_template_tokens; ++at) {
+      if (callee_before(tokens_, at) == &tokens_[name]) return true;
+    }
+    return false;
+  }
+
   void read_suffixes(std::size_t at, Use& use) const {
     for (; is_next(at, {"["}); at = skip(tokens_, at)) ++use.subscripts;
     use.subscripts += is_next(at, {"->"}) ? 1 : 0;
     use.has_member = is_next(at, {".", "->"});
+    if (is_next(at, {"("})) use.method = &tokens_[at];
     for (int steps = 0; is_next(at, {".", "->", "["}) && steps < most_depth; ++steps) {
-      if (tokens_[at] != "[" && is_next(at + 2, {"("})) use.method = &tokens_[at + 1];
+      if (tokens_[at] != "[" && is_called(at + 1)) use.method = &tokens_[at + 1];
       at = tokens_[at] == "[" ? skip(tokens_, at) : at + 2;
     }
   }
@@ -139,7 +150,7 @@ class Uses {
   /// Finds the name that the operand before `end` starts from.
   void mark_before(std::size_t end, Use::Kind kind) {
     bool is_indirect = false;
-    bool is_called = false;
+    bool is_result = false;
     for (int steps = 0; end > 0 && steps < most_depth; ++steps) {
       const Token& last = tokens_[end - 1];
       if (last == ")") {
@@ -152,7 +163,7 @@ class Uses {
         for (std::size_t at = open + 1; at < end; at = tokens_[at] == "[" ? skip(tokens_, at) : at + 1) {
           if (!in_assigned_calls_.insert(at).second) break;
         }
-        is_called = true;
+        is_result = true;
         end = callee - tokens_.data() + 1;
       } else if (last == "]") {
         is_indirect = true;
@@ -162,7 +173,7 @@ class Uses {
         end -= 2;
       } else if (last.is_any({"++", "--"}) && end > 1 && tokens_[end - 2].is_word()) {
         --end;
-      } else if (is_called) {
+      } else if (is_result) {
         in_assigned_calls_.insert(end - 1);
         return;
       } else {

@@ -23,10 +23,11 @@ struct Use {
   bool starts_argument = false;
   bool is_subscripted = false;  ///< A `[` follows.
   bool feeds_itself = false;    ///< It is assigned a value that mentions it.
-  bool is_first_argument = false;
-  bool has_member = false;        ///< A `.` or `->` follows it and its subscripts.
-  const Token* method = nullptr;  ///< The member function that is called on it, or on a member.
-  bool may_be_target = false;     ///< It goes into a call whose result is assigned.
+  int argument = 0;             ///< Its place among those of `callee`.
+  bool has_member = false;      ///< A `.` or `->` follows it and its subscripts.
+  const Token* method =
+      nullptr;                   ///< The member function that is called on it, or on a member. For `name(` the bracket.
+  bool may_be_target = false;    ///< It goes into a call whose result is assigned.
   bool may_be_followed = false;  ///< It is in a call's argument, or in parentheses that a star or subscript applies to.
 };
 

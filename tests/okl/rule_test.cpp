@@ -79,6 +79,16 @@ TEST(OklRules, SeeWhatAMemberFunctionChanges) {
   EXPECT_THROW_NAMING(to_cuda(start + "sum.add(1);" + outer + "x[b] = sum.s; }"), CompileError, "arithmetic on");
 }
 
+TEST(OklRules, SeeWhatAFunctionAssignsByReference) {
+  const std::string start =
+      "void take(int& to, int* from, int n) { to = *from += n; } @kernel void k(int* x) {"
+      "for (int b = 0; b < 1; ++b; @outer) { int v = 0, n = 2;";
+  const std::string loop = "for (int i = 0; i < 4; ++i; @inner) take(v, x + i, n);";
+  EXPECT_TRUE(mentions(to_cuda(start + loop + "x[4] = n; } }"), {"take"}));
+  EXPECT_THROW_NAMING(to_cuda(start + loop + "x[4] = v; } }"), CompileError, "'v' carries");
+  EXPECT_THROW_NAMING(to_cuda(start + "take(v, x, n);" + loop + "} }"), CompileError, "both update memory");
+}
+
 TEST(OklRules, LetOnlyInnermostLoopsAssignAnExclusiveOnTheCpu) {
   const std::string text =
       "@kernel void k(int* x) { for (int b = 0; b < 1; ++b; @outer) { @exclusive int e;"

@@ -60,9 +60,11 @@ class JsonReader {
   }
 
   std::string_view word() {
-    const std::size_t begin = at_;
-    at_ = std::min(text_.find_first_of(" \t\r\n,:{}[]", at_), text_.size());
-    return text_.substr(begin, at_ - begin);
+    std::string_view found = text_.substr(at_);
+    found = found.substr(0, found.find_first_of(" \t\r\n,:{}[]"));
+    found = found.substr(0, found.find("//"));
+    at_ += found.size();
+    return found;
   }
 
   std::string quoted() {

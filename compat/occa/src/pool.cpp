@@ -64,11 +64,14 @@ MemoryCore PoolCore::take(dim_t entries, const dtype_t& type) {
   const dim_t size_bytes = allocation_bytes(entries, type);
   if (size_bytes == 0) return {};
   const udim_t counted_bytes = pool.rounded(size_bytes);
+  const bool has_addresses = pool.device->mode != "OpenCL" || pool.properties.get("host", false);
   const udim_t slack_bytes =
-      rill_alignment_bytes % pool.alignment_bytes == 0 || pool.device->mode == "OpenCL" ? 0 : pool.alignment_bytes;
+      has_addresses && rill_alignment_bytes % pool.alignment_bytes != 0 ? pool.alignment_bytes : 0;
   Place place{new_allocation(pool.device, static_cast<dim_t>(counted_bytes + slack_bytes), pool.properties)};
   if (slack_bytes > 0) {
-    const auto first = reinterpret_cast<udim_t>(guarded([&] { return rill::address_of(*place.allocation->bytes); }));
+    const Allocation& whole = *place.allocation;
+    const auto first = reinterpret_cast<udim_t>(
+        whole.host != nullptr ? whole.host : guarded([&] { return rill::address_of(*whole.bytes); }));
     place.offset_bytes = static_cast<dim_t>(pool.rounded(first) - first);
   }
   ++pool.reservations;

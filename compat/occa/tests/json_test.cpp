@@ -7,7 +7,8 @@ namespace {
 using occa::json;
 
 TEST(OccaJson, ReadsRelaxedTextAndItsOwn) {
-  const json read = json::parse("{mode: 'CUDA', // why\n \"a\": {b: [1, 2.5, 'x\\n', null, true,],}, n: -5000000000}");
+  const json read =
+      json::parse("{mode: 'CUDA', // why\n \"a\": {b: [1, 2.5, 'x\\n', null, true,],}, n: -5000000000// why\n}");
   EXPECT_EQ(read.dump(0), R"({"a": {"b": [1, 2.5, "x\n", null, true]}, "mode": "CUDA", "n": -5000000000L})");
   EXPECT_EQ(json::parse(read.dump()), read);
   EXPECT_EQ(read.get("a/missing", 7), 7);

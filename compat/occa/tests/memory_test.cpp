@@ -93,6 +93,13 @@ TEST_P(OccaMemory, CopiesBetweenDevices) {
   EXPECT_THAT(ints_of(occa::host().malloc<int>(2, there)), ElementsAre(1, 2));
 }
 
+TEST_P(OccaMemory, PoolAlignsPinnedMemory) {
+  occa::memoryPool pool = device.createMemoryPool({{"host", true}});
+  pool.setAlignment(1 << 14);
+  const std::array reserved{pool.reserve<int>(1), pool.reserve<int>(1)};
+  for (occa::memory one : reserved) EXPECT_EQ(reinterpret_cast<std::uintptr_t>(one.ptr()) % (1 << 14), 0);
+}
+
 TEST_P(OccaMemory, PoolKeepsItsAccounts) {
   occa::memoryPool pool = device.createMemoryPool();
   occa::memory small = pool.reserve<int>(1);
