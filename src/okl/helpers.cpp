@@ -80,9 +80,13 @@ void Helpers::add_effects(const Definition& definition) {
     const bool is_written =
         use.kind != Use::Kind::read || use.may_be_target || is_stepped || takes_reference(use) || changes(use);
     const bool is_pointer = pointer_members_.contains(name->text) || *name == "this";
-    may_change |= (is_written && !(is_pointer && use.is_indirect && *name != "this")) || changing_.contains(name->text);
+    const bool is_called = name != &definition.body.back() && name[1].is_any({"(", "<"});
+    may_change |= (is_written && !(is_pointer && use.is_indirect && *name != "this")) ||
+                  (is_called && changing_.contains(name->text));
+    // An array's address may go to anything that writes.
+    may_change |= array_members_.contains(name->text) && !use.is_indirect;
     may_store |= (is_pointer && ((is_written && use.is_indirect) || (takes_pointers(use) && !use.is_indirect))) ||
-                 stores_through(use) || storing_.contains(name->text);
+                 stores_through(use) || (is_called && storing_.contains(name->text));
   });
   if (may_change && !definition.is_constant) changing_.insert(definition.name->text);
   if (may_store) storing_.insert(definition.name->text);
@@ -96,6 +100,7 @@ void Helpers::add_struct(Span tokens, std::size_t keyword) {
   bool in_value = false;
   for (std::size_t at = 0; at + 1 < members.size(); at = skip(members, at)) {
     in_value = (in_value && !members[at].is_any({";", ",", "{"})) || members[at] == "=";
+    if (!in_value && members[at + 1] == "[") array_members_.insert(members[at].text);
     const bool is_function = at + 2 < members.size() && members[at + 2] == "(";
     if (in_value || is_function || !members[at + 1].is_word() || (members[at] != "*" && !holds_pointers(members[at])))
       continue;

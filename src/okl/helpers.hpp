@@ -52,6 +52,7 @@ class Helpers {
   std::set<std::string> storing_;
   std::set<std::string> structs_;
   std::set<std::string> holding_pointers_;
+  std::set<std::string> array_members_;
   std::set<std::string> pointer_members_;  ///< With those that hold some.
 };
 

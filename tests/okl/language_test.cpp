@@ -111,7 +111,7 @@ const std::vector<Sample> samples{
      }},
     {"helpers", "helpers",
      [](Ints& out) {
-       std::ranges::copy(Ints{8, 28, 2, 7, 14 + 6 + 7}, out.begin());
+       std::ranges::copy(Ints{8, 28, 2, 7, 14 + 6 + 7, 15}, out.begin());
        for (int t = 0; t < 8; ++t) {
          out[8 + t] = t + 1;
          out[16 + t] = 9 - t;

@@ -173,5 +173,17 @@ RILL_INLINE auto rsqrt(T x) {
   return 1 / std::sqrt(x);
 }
 RILL_INLINE float rsqrtf(float x) { return rsqrt(x); }
+template <class T, class Real>
+RILL_INLINE void sincos(T x, Real* sine, Real* cosine) {
+  *sine = std::sin(static_cast<Real>(x));
+  *cosine = std::cos(static_cast<Real>(x));
+}
+RILL_INLINE void sincosf(float x, float* sine, float* cosine) { sincos(x, sine, cosine); }
+template <class T, class Real>
+RILL_INLINE Real modf(T given, Real* whole) {
+  const Real x = given;
+  *whole = std::trunc(x);
+  return std::copysign(std::isinf(x) ? Real(0) : x - *whole, x);
+}
 
 #endif
