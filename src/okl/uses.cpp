@@ -160,9 +160,7 @@ class Uses {
           return mark_group(open, end, callee != nullptr ? Use::Kind::update : kind,
                             is_indirect || is_dereferenced(open));
         }
-        for (std::size_t at = open + 1; at < end; at = tokens_[at] == "[" ? skip(tokens_, at) : at + 1) {
-          if (!in_assigned_calls_.insert(at).second) break;
-        }
+        mark_arguments(open);
         is_result = true;
         end = callee - tokens_.data() + 1;
       } else if (last == "]") {
@@ -184,10 +182,22 @@ class Uses {
     }
   }
 
+  /// Of a call whose result is assigned.
+  void mark_arguments(std::size_t open) {
+    const std::size_t end = skip(tokens_, open);
+    for (std::size_t at = open + 1; at < end; at = tokens_[at] == "[" ? skip(tokens_, at) : at + 1) {
+      if (!in_assigned_calls_.insert(at).second) break;
+    }
+  }
+
   /// In `((T*)p + n)[i] = 0`, any of the names may be the pointer. Those in subscripts are not.
   void mark_group(std::size_t at, std::size_t end, Use::Kind kind, bool is_indirect) {
     for (; at < end; at = tokens_[at] == "[" ? skip(tokens_, at) : at + 1) {
       if (!tokens_[at].is_word()) continue;
+      if (callee_before(tokens_, at + 1) != nullptr && !tokens_[at - 1].is_any({".", "->"})) {
+        in_assigned_calls_.insert(at);
+        return mark_arguments(at + 1);
+      }
       mark_after(tokens_[at - 1] == "*" ? at - 1 : at, kind, is_indirect);
       if (at + 1 < end && tokens_[at + 1].is_any({"+", "-"})) return;
     }
