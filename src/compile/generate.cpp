@@ -196,6 +196,10 @@ KernelSource generate(const KernelSpec& spec, Dialect dialect) {
                       .size_bytes = spec.form.size_bytes,
                       .addresses = addresses_of(spec)};
   std::string& text = source.text;
+  // GCC 16 copies a step into both arms of the condition before it, and then computes both copies in vectors. Before
+  // version 12, the pragma would undo the options that keep the rounding.
+  if (dialect == Dialect::host && spec.steps.size() > 1)
+    line(text, "#if __GNUC__ >= 12\n#pragma GCC optimize(\"no-thread-jumps\")\n#endif");
   if (spec.form.wide) line(text, "#define RILL_WIDE_INDICES");
   if (first.checked) line(text, "#define RILL_CHECKED");
   if (spec.form.unit_strides) line(text, "#define RILL_UNIT_STRIDES");
