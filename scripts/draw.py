@@ -40,8 +40,7 @@ def draw_chart(axes: Axes, page: Path) -> None:
     rows = re.findall(row, page.read_text(encoding="utf-8"), flags=re.MULTILINE)
     for place, (_, ratio, _, target, remark) in enumerate(rows):
         axes.barh(place, float(ratio) - 1, 0.7, 1, color="C3" if "missed" in remark else "C0")
-        if "CUDASTF" not in remark:
-            axes.plot(float(target), place, "k|", markersize=11)
+        axes.plot(float(target), place, "k|", markersize=11)
     axes.set_yticks(range(len(rows)), [f"{name}, against {baseline.strip(' `')}" for name, _, baseline, _, _ in rows])
     axes.set(xscale="log", xlabel="Times as fast. A mark is the target, and red misses it")
     axes.set_xticks([1, 2, 5, 10, 20], ["1", "2", "5", "10", "20"])
