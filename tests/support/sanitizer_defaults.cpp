@@ -21,7 +21,9 @@ const char* __tsan_default_options() {
 // The system's oneTBB is not instrumented, so TSan misses the order that it gives to tasks. This hides every race that
 // has one side inside a TBB task, real ones too. Each hidden report still costs about a millisecond, so a task
 // should not loop over an array in instrumented code.
-const char* __tsan_default_suppressions() { return "race:tbb::detail::\n"; }
+// Nor does TSan see libstdc++ count an exception's owners, so the last one's delete seems to race with a handler's
+// reads.
+const char* __tsan_default_suppressions() { return "race:tbb::detail::\nrace:exception_ptr::_M_release\n"; }
 
 }  // extern "C"
 // NOLINTEND(readability-identifier-naming)
