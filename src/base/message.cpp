@@ -43,13 +43,15 @@ std::exception_ptr with_origin(const std::exception_ptr& error, const Origin& or
   }
 }
 
-std::string line_directive(CallSite site) {
-  std::string path;
-  for (const char c : std::string_view(site.file)) {
+std::string path_literal(std::string_view file) {
+  std::string path = "\"";
+  for (const char c : file) {
     if (c == '"' || c == '\\') path += '\\';
     path += c == '\n' || c == '\r' ? ' ' : c;
   }
-  return fmt::format("#line {} \"{}\"\n", site.line, path);
+  return path + '"';
 }
+
+std::string line_directive(CallSite site) { return fmt::format("#line {} {}\n", site.line, path_literal(site.file)); }
 
 }  // namespace rill::detail

@@ -43,5 +43,7 @@ decltype(auto) blaming(const Origin& origin, Action action) try {
 
 /// Makes a compiler's messages name this place for the next line.
 std::string line_directive(CallSite site);
+/// As a string literal of C, on one line.
+std::string path_literal(std::string_view file);
 
 }  // namespace rill::detail

@@ -130,10 +130,8 @@ class Hooks : public wave::context_policies::default_preprocessing_hooks {
   bool expanding_object_like_macro(const Context& context, const WaveToken& name, const Sequence& /*definition*/,
                                    const WaveToken& /*call*/) {
     if (name.get_value() == "__COUNTER__") computed_ = {wave::T_INTLIT, std::to_string(counter_++).c_str(), {}};
-    if (name.get_value() == file_macro.data()) {
-      const std::string directive = line_directive({(*files_)[open_.back()].c_str(), 1});
-      computed_ = {wave::T_STRINGLIT, boost::trim_copy(directive.substr(directive.find('"'))).c_str(), {}};
-    }
+    if (name.get_value() == file_macro.data())
+      computed_ = {wave::T_STRINGLIT, path_literal((*files_)[open_.back()]).c_str(), {}};
     if (++depth_ > most_depth)
       refuse(token_at(context.get_main_pos()), fmt::format("macros nest more than {} deep", most_depth));
     return false;

@@ -5,7 +5,6 @@
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
-#include <thread>
 
 #include "runtime/fibers.hpp"
 #include "runtime/watch.hpp"
@@ -29,19 +28,6 @@ struct Shared {
 Shared& shared() {
   static auto* const instance = new Shared;
   return *instance;
-}
-
-template <class Done, class Limit>
-bool spin(Done done, Limit limit) {
-  using namespace std::chrono_literals;
-  if (done()) return true;
-  const auto start = std::chrono::steady_clock::now();
-  while (!done()) {
-    const auto waited = std::chrono::steady_clock::now() - start;
-    if (waited > limit()) return false;
-    if (waited > 20us) std::this_thread::yield();  // What it waits for may need this core.
-  }
-  return true;
 }
 
 }  // namespace
@@ -87,15 +73,10 @@ void Ticket::throttle() {
   if (!Busy::any()) stalled = backlog.load();
 }
 
-bool spin_until(const std::function<bool()>& done) {
-  return spin(std::ref(done), [] { return spin_time; });
-}
-
 bool poll_until(const std::function<bool()>& done) {
   const Polling polls;
-  bool watching = false;
-  return spin([&] { return done() || (watching = poll_as_a_waiter(), done()); },
-              [&] { return watching ? poll_time : spin_time; });
+  std::chrono::microseconds most = spin_time;
+  return spin_until([&] { return done() || (most = poll_as_a_waiter() ? poll_time : spin_time, done()); }, most);
 }
 
 bool wait_until(const std::function<bool()>& done, Deadline deadline) {

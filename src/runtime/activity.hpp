@@ -10,6 +10,8 @@
 #include <rill/detail/fiber_hooks.hpp>
 #include <utility>
 
+#include "base/spin.hpp"
+
 namespace rill::detail {
 
 /// Held by whatever will go on by itself: a compile, a host function that can run, a task that is about to start.
@@ -69,14 +71,8 @@ bool sleep_on(std::condition_variable& condition, std::unique_lock<std::mutex>& 
   return true;
 }
 
-/// As long as a sleep and a wake would take a few times over.
-inline constexpr std::chrono::microseconds spin_time{200};
-
-/// Tests `done` for up to `spin_time`. Returns its last answer.
-bool spin_until(const std::function<bool()>& done);
-
 /// For so long a waiter polls a device that is working. After that the background thread's delay does not matter.
-inline constexpr std::chrono::milliseconds poll_time{10};
+inline constexpr std::chrono::microseconds poll_time{10'000};
 /// Polls the devices and tests `done`: for `spin_time`, and for up to `poll_time` while any is watched.
 bool poll_until(const std::function<bool()>& done);
 

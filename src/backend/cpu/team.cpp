@@ -14,12 +14,12 @@
 #include <bit>
 #include <chrono>
 #include <mutex>
-#include <thread>
 #include <utility>
 #include <vector>
 
 #include "base/bytes.hpp"
 #include "base/host.hpp"
+#include "base/spin.hpp"
 
 namespace rill::detail {
 namespace {
@@ -27,24 +27,6 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::size_t apart_bytes = 128;
-/// As long as a sleep and a wake would take a few times over.
-constexpr auto patience = 200us;
-
-/// Returns whether it is done.
-template <class Done>
-bool spin_for(std::chrono::microseconds most, Done done) {
-  const auto start = std::chrono::steady_clock::now();
-  for (int turn = 1; !done(); ++turn) {
-#ifdef __x86_64__
-    __builtin_ia32_pause();
-#endif
-    if (turn % 16 != 0) continue;
-    const auto waited = std::chrono::steady_clock::now() - start;
-    if (waited > most) return false;
-    if (waited > 20us) std::this_thread::yield();  // What it waits for may need this core.
-  }
-  return true;
-}
 
 class Team {
  public:
@@ -55,8 +37,8 @@ class Team {
     recruit();
     const auto has_ended = [this] { return units_left_ == 0; };
     // A look at the others' shares slows their owners, who are about to end if each has only one piece.
-    if (use_up(seats_[0]) > 1 || units <= size_ || !spin_for(2us, has_ended)) use_up_all(0);
-    if (!spin_for(patience, has_ended)) {
+    if (use_up(seats_[0]) > 1 || units <= size_ || !spin_until(has_ended, 2us)) use_up_all(0);
+    if (!spin_until(has_ended)) {
       for (int left = units_left_; left != 0; left = units_left_) units_left_.wait(left);
     }
     if (!error_) return;
@@ -136,7 +118,7 @@ class Team {
     while (seats_[own].is_taken.exchange(true)) own = own % (size_ - 1) + 1;
     Seat& seat = seats_[own];
     use_up_all(own);
-    while (spin_for(patience, [&] { return seat.share.load().count > 0; })) {
+    while (spin_until([&] { return seat.share.load().count > 0; })) {
       if (use_up(seat) != 1) use_up_all(own);
     }
     seat.is_taken = false;
