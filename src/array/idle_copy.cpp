@@ -20,7 +20,7 @@ bool if_at_rest(const Handle& array, const Origin& origin, Use use) {
   Buffer& buffer = *storage.device;
   const Scope& scope = current_scope();
   if (!engine.backend().traits().own_memory || scope.stream != nullptr || scope.recording != nullptr ||
-      engine.window().open_batch() != 0 || !region_of(array).contiguous()) {
+      engine.window().open_count() != 0 || !region_of(array).contiguous()) {
     return false;
   }
   bool at_rest = false;

@@ -35,6 +35,7 @@ class Buffer final : public Counted {
   // Guarded by the window's mutex.
   SlotMemo in_window;
   std::uint64_t last_op = 0;
+  std::uint64_t held_in = 0;     ///< The latest batch that has had it, for an Op or for a task behind it.
   std::uint64_t awaited_in = 0;  ///< The latest batch that a task which reads it is waiting behind.
 
   // The rest is guarded by the issue mutex.

@@ -179,7 +179,7 @@ void Engine::issue_and_throttle() {
 void Engine::flush() {
   {
     const std::lock_guard lock(window_.mutex());
-    window_.close();
+    window_.close_all();
   }
   issue(false);
 }
@@ -191,8 +191,8 @@ Points Engine::last_marks() {
 void Engine::drain() { wait_for_points(lanes_, last_marks()); }
 
 bool Engine::tick() {
-  constexpr int trickle_ticks = 5;
-  const std::uint64_t batch = window_.open_batch();
+  const int trickle_ticks = 5 * window_.open_count();  // Threads take turns to fill their batches.
+  const std::uint64_t batch = window_.oldest_open();
   const std::uint64_t ops = window_.ops_appended();
   const bool grew = std::exchange(last_tick_.ops, ops) != ops;
   const bool same = std::exchange(last_tick_.batch, callers_ > 0 ? 0 : batch) == batch && callers_ == 0;

@@ -121,7 +121,7 @@ class Engine {
   Lanes lanes_;
   Pool device_pool_;
   Pool host_pool_;
-  Window window_;
+  Window window_{*this};
   std::mutex issue_mutex_;
   Executor executor_;
   Outside outside_;

@@ -1,3 +1,7 @@
+#include <mutex>
+#include <random>
+#include <thread>
+
 #include "conformance/common.hpp"
 #include "support/threads.hpp"
 
@@ -6,6 +10,9 @@ namespace {
 
 constexpr int threads = 8;
 constexpr int steps = 300;
+
+RILL_KERNEL(stir_in, (std::int64_t i, rill::View<int> to, rill::View<const int> from),
+            { to[i] = static_cast<int>(3U * to[i] + from[i] + 1U); });
 
 RILL_DEVICE_SUITE(Threads);
 
@@ -35,6 +42,31 @@ TEST_P(Threads, SharingOneArrayLoseNoUpdateAndSeeNoHalfOfOne) {
     }
   });
   EXPECT_TRUE(holds_only(a, threads * steps));
+}
+
+TEST_P(Threads, TakingTurnsUnderALockGiveWhatThatOrderGives) {
+  constexpr int count = 24;
+  std::vector<Array<int>> arrays;
+  arrays.reserve(count);
+  for (int at = 0; at < count; ++at) arrays.push_back(zeros<int>({1}, device()));
+  std::vector<unsigned> model(count);
+  std::mutex turn;
+  on_threads(threads, [&](int number) {
+    std::mt19937 random(number);
+    for (int i = 1; i <= steps; ++i, std::this_thread::yield()) {
+      const unsigned to = random() % count;
+      const unsigned from = (to + 1 + random() % (count - 1)) % count;
+      std::unique_lock lock(turn);
+      stir_in(Range{1}, arrays[to], arrays[from]);
+      model[to] = 3 * model[to] + model[from] + 1;
+      if (i % 29 != 0) continue;
+      const auto seen = arrays[from].fetch();
+      const Ints expected{static_cast<int>(model[from])};
+      lock.unlock();
+      EXPECT_EQ(seen.get(), expected);
+    }
+  });
+  for (int at = 0; at < count; ++at) EXPECT_TRUE(holds_only(arrays[at], static_cast<int>(model[at])));
 }
 
 TEST_P(Threads, WritingNeighbouringSlicesKeepEachOthersElements) {
