@@ -18,8 +18,8 @@ void set_contiguous_strides(Handle& array) {
   }
 }
 
-Handle new_array(Engine& engine, ElementType type, const Shape& shape) {
-  Handle array{.storage = Ref<Counted>(new Storage(engine, type, shape.size())), .shape = shape, .whole = true};
+Handle new_array(Engine& engine, ElementType type, const Shape& shape, Space space) {
+  Handle array{.storage = Ref<Counted>(new Storage(engine, type, shape.size(), space)), .shape = shape, .whole = true};
   set_contiguous_strides(array);
   return array;
 }

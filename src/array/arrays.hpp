@@ -8,7 +8,7 @@
 namespace rill::detail {
 
 /// A contiguous array with no memory yet. It checks nothing, and takes no lock.
-Handle new_array(Engine& engine, ElementType type, const Shape& shape);
+Handle new_array(Engine& engine, ElementType type, const Shape& shape, Space space = Space::device);
 /// The same, for a shape that a user's call implies: it throws if the device could never hold it.
 Handle checked_array(Engine& engine, ElementType type, const Shape& shape, const Origin& origin);
 

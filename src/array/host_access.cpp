@@ -10,7 +10,9 @@
 namespace rill::detail {
 namespace {
 
-bool has_own_memory(const Storage& storage) { return storage.engine.backend().traits().own_memory; }
+bool has_own_memory(const Storage& storage) {
+  return storage.engine.backend().traits().own_memory && !storage.is_pinned;
+}
 
 }  // namespace
 

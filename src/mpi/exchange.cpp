@@ -19,12 +19,12 @@ struct ExchangeState {
       const auto [least, most] = std::ranges::minmax(indices);
       if (least < 0) fail<ShapeError>(origin, "the index {} for rank {} is negative", least, peer);
       greatest = std::max(greatest, most);
-      parts.push_back({peer, {{}, rill::array(indices, device, origin.site).handle()}});
+      parts.push_back({peer, {Listed{{}, rill::array(indices, device, origin.site).handle()}}});
     }
 
     /// An empty message for each neighbour that has none, so that one who expects more hears of it.
     void mention(int peer) {
-      if (!std::ranges::contains(parts, peer, &Halos::Part::peer)) parts.push_back({peer, {}});
+      if (!std::ranges::contains(parts, peer, &Halos::Part::peer)) parts.push_back({peer, {Listed{}}});
     }
 
     /// The array's other axes go along with its first.
@@ -38,9 +38,10 @@ struct ExchangeState {
       std::ranges::copy(rows.shape, &shape[0]);
       rows.shape = shape;
       for (Halos::Part& part : result) {
-        common_engine({&array, &part.elements.list}, origin);
-        part.elements.array = rows;
-        if (!part.elements.list.storage) part.elements.array.shape[0] = 0;
+        Listed& elements = part.pieces.front();
+        common_engine({&array, &elements.list}, origin);
+        elements.array = rows;
+        if (!elements.list.storage) elements.array.shape[0] = 0;
       }
       return result;
     }

@@ -63,6 +63,13 @@ Listed strip(const FieldState& field, Side side, bool is_halo, const Handle& lis
   return {array, list};
 }
 
+/// All that is for one rank travels as one message.
+void add_piece(std::vector<Halos::Part>& parts, int peer, Listed piece) {
+  auto part = std::ranges::find(parts, peer, &Halos::Part::peer);
+  if (part == parts.end()) part = parts.insert(part, {peer, {}});
+  part->pieces.push_back(std::move(piece));
+}
+
 Handle block_of(const FieldState& field) {
   Box box = field.grid->block;
   for (int axis = 0; axis < box.first.rank(); ++axis) box.first[axis] = 0;
@@ -103,8 +110,8 @@ FieldPtr new_field(const std::shared_ptr<GridState>& grid, Element element, Elem
     const Side opposite{-side[0], -side[1], -side[2]};
     const int from = grid->neighbour(side);
     const int to = grid->neighbour(opposite);
-    if (grid->is_far(to)) field->sends.push_back({to, strip(*field, opposite, false, list)});
-    if (grid->is_far(from)) field->receives.push_back({from, strip(*field, side, true, list)});
+    if (grid->is_far(to)) add_piece(field->sends, to, strip(*field, opposite, false, list));
+    if (grid->is_far(from)) add_piece(field->receives, from, strip(*field, side, true, list));
     if (from >= 0 && !grid->is_far(from))
       field->copies.emplace_back(strip(*field, opposite, false, list), strip(*field, side, true, list));
   }

@@ -11,14 +11,42 @@
 #include "runtime/watch.hpp"
 
 namespace rill::detail::net {
+namespace {
+
+Handle buffer_for(const Halos::Part& part) {
+  // Pinned memory saves a turn of the copy engine each way. A longer kernel would keep a GPU waiting for the link.
+  constexpr std::int64_t most_pinned_bytes = 768 << 10;
+  const Storage& storage = *Storage::of(part.pieces.front().array);
+  std::int64_t count = 0;
+  for (const Listed& piece : part.pieces) count += piece.shape().size();
+  const bool is_pinned =
+      storage.engine.backend().traits().reaches_host_memory && count * storage.type.size_bytes <= most_pinned_bytes;
+  return new_array(storage.engine, storage.type, {count}, is_pinned ? Space::host : Space::device);
+}
+
+/// Calls `visit` with each piece, and its place in the buffer.
+template <class Visit>
+void for_each_piece(const Halos::Part& part, const Handle& buffer, Visit visit) {
+  Listed place{buffer};
+  place.array.whole = part.pieces.size() == 1;
+  for (const Listed& piece : part.pieces) {
+    place.array.shape = piece.shape();
+    set_contiguous_strides(place.array);
+    visit(piece, place);
+    place.array.offset += place.array.shape.size();
+  }
+}
+
+}  // namespace
 
 void copy_listed(const Listed& from, const Listed& to, const Origin& origin) {
   const ElementType type = Storage::of(to.array)->type;
   const bool scatters = static_cast<bool>(to.list.storage);
   const bool gathers = static_cast<bool>(from.list.storage);
-  // The longest axis runs fastest if the last is thin, as in a face across it or a list of single values.
+  // The last axis that is not thin runs fastest. They are thin in a face across them, or in a list of single values.
   Shape range = from.shape();
-  const int inner = range[3] > 4 ? 3 : static_cast<int>(std::ranges::max_element(range) - range.begin());
+  int inner = 3;
+  while (inner > 0 && range[inner] < std::min<std::int64_t>(std::ranges::max(range), 5)) --inner;
   std::swap(range[inner], range[3]);
   const auto define = [&] {
     const Parameter list = view_parameter(1, Mode::read);
@@ -74,21 +102,19 @@ void Halos::keep_pace() {
 
 Halos::Arrivals Halos::start(Element element, std::span<const Part> sends, std::span<const Part> receives,
                              const Origin& origin) {
-  const auto packed_like = [](const Listed& elements) {
-    const Storage& storage = *Storage::of(elements.array);
-    return new_array(storage.engine, storage.type, elements.shape());
-  };
   std::vector<Handle> packed;
   urgent.run([&] {
-    for (const Part& part : sends)
-      copy_listed(part.elements, {packed.emplace_back(packed_like(part.elements))}, origin);
+    for (const Part& part : sends) {
+      for_each_piece(part, packed.emplace_back(buffer_for(part)),
+                     [&](const Listed& piece, const Listed& place) { copy_listed(piece, place, origin); });
+    }
   });
   std::vector<State>& messages = in_flight_.emplace_back();
   for (std::size_t at = 0; at < sends.size(); ++at)
     messages.push_back(post_send(network_, Series::halo, element, packed[at], Owner::message, sends[at].peer, origin));
   Arrivals arrivals;
   for (const Part& part : receives) {
-    const Handle& buffer = arrivals.emplace_back(packed_like(part.elements), part.elements).first;
+    const Handle& buffer = arrivals.emplace_back(buffer_for(part), &part).first;
     messages.push_back(post_receive(network_, Series::halo, element, buffer, part.peer, false, origin));
   }
   return arrivals;
@@ -96,13 +122,15 @@ Halos::Arrivals Halos::start(Element element, std::span<const Part> sends, std::
 
 void Halos::finish(const Arrivals& arrivals, const Origin& origin) {
   // On the stream, an upload would wait for the copy before it, which waits for all other work on its array.
-  for (const auto& [buffer, elements] : arrivals) {
+  for (const auto& [buffer, part] : arrivals) {
     Recorder recorder(Storage::of(buffer)->engine, origin, {});
     recorder.move_to_device(*Storage::of(buffer), true);
     recorder.commit();
   }
   urgent.run([&] {
-    for (const auto& [buffer, elements] : arrivals) copy_listed({buffer}, elements, origin);
+    for (const auto& [buffer, part] : arrivals)
+      for_each_piece(*part, buffer,
+                     [&](const Listed& piece, const Listed& place) { copy_listed(place, piece, origin); });
   });
 }
 

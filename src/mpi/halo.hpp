@@ -24,19 +24,20 @@ void copy_listed(const Listed& from, const Listed& to, const Origin& origin);
 /// Exchanges with neighbours, on the arrays of one device.
 class Halos {
  public:
+  /// One message.
   struct Part {
     int peer;
-    Listed elements;
+    std::vector<Listed> pieces;
   };
 
   /// What is on its way, and where it goes.
-  using Arrivals = std::vector<std::pair<Handle, Listed>>;
+  using Arrivals = std::vector<std::pair<Handle, const Part*>>;
 
   Halos(NetworkPtr network, Device device);
 
   /// Call it before queueing a step. It keeps the caller from running far ahead of the messages.
   void keep_pace();
-  /// Posts the messages. What is queued between this and finish() overlaps them.
+  /// Posts the messages. `receives` must last until finish(). What is queued between this and finish() overlaps them.
   Arrivals start(Element element, std::span<const Part> sends, std::span<const Part> receives, const Origin& origin);
   void finish(const Arrivals& arrivals, const Origin& origin);
 

@@ -13,7 +13,11 @@ struct Shadow;
 class Storage final : public Counted {
  public:
   Storage(Engine& owner, ElementType element, std::int64_t elements, Space space = Space::device)
-      : engine(owner), type(element), size(elements), device(owner.make_buffer(space, elements * element.size_bytes)) {}
+      : engine(owner),
+        type(element),
+        size(elements),
+        is_pinned(space == Space::host),
+        device(owner.make_buffer(space, elements * element.size_bytes)) {}
 
   static Storage* of(const Handle& array) noexcept { return static_cast<Storage*>(array.storage.get()); }
 
@@ -46,6 +50,8 @@ class Storage final : public Counted {
   Engine& engine;
   const ElementType type;
   const std::int64_t size;
+  /// Its device's kernels and the host both use it in place. Only for Rill's own arrays.
+  const bool is_pinned;
   const Ref<Buffer> device;
   /// The device's buffer has the program's memory for its home. Set before the storage is shared.
   bool borrowed = false;

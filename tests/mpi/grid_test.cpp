@@ -96,6 +96,18 @@ TEST_F(Grids, SendOnlyTheComponentsThatASideNeedsAndOnlyWhenStale) {
   EXPECT_TRUE(becomes_ready(v.read().ready()));
 }
 
+TEST_F(Grids, SendFacesOfMegabytes) {
+  const Shape cells{size, 600, 500};
+  const mpi::GridOptions options{.periodic = {true}, .halo = {1, 0, 0}, .ranks = {size, 1, 1}, .local_copies = false};
+  const mpi::Grid grid(world, cells, options);
+  auto u = grid.zeros<unsigned>(), v = grid.zeros<unsigned>();
+  std::vector<unsigned> start(cells.size());
+  std::iota(start.begin(), start.end(), 0U);
+  grid.scatter(array(start, cells, device), u, 0);
+  grid.apply(mix, v, u, Index<3>{1, 0, 0}, true);
+  EXPECT_TRUE(grid.gather(v).to_vector() == (rank == 0 ? mix_on_host(start, cells, options) : std::vector<unsigned>()));
+}
+
 TEST_F(Grids, IndexOtherArraysByTheCellOfTheBlock) {
   const mpi::Grid grid(world, {5 * size}, {.periodic = {true}, .local_copies = false});
   auto u = grid.zeros<int>();
