@@ -28,6 +28,7 @@ struct NativeLimits {
   bool one_thread = false;                ///< On the host, one call takes all the blocks.
   std::uint64_t constant_parameters = 0;  ///< A bit for each pointer to constant memory, which takes at most:
   std::uint64_t constant_bytes = 0;
+  std::int64_t sure_threads = threads;  ///< The driver may refuse a block with more.
 };
 
 constexpr std::uint32_t native_size_bytes(std::uint64_t parameter) {

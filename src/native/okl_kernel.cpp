@@ -9,6 +9,14 @@ namespace {
 constexpr std::int64_t most_blocks = (std::int64_t{1} << 31) - 1;
 constexpr std::int64_t most_host_steps = 10'000'000;
 
+/// Leaves enough blocks to fill any GPU evenly.
+void join_blocks(rill::Launch& shape, const NativeLimits& limits) {
+  constexpr std::int64_t fewest_blocks = 2048;
+  const std::int64_t most = std::min<std::int64_t>(okl::joined_threads, limits.sure_threads) / shape.block.x;
+  shape.block.y = std::max<std::int64_t>(std::min({most, limits.block[1], shape.grid.x / fewest_blocks}), 1);
+  shape.grid.x = divide_up(shape.grid.x, shape.block.y);
+}
+
 }  // namespace
 
 OklKernel::OklKernel(const std::string& name, const okl::Launches& launches, std::size_t parameters,
@@ -29,8 +37,13 @@ OklKernel::OklKernel(const std::string& name, const okl::Launches& launches, std
     if (code.limits.on_host) code.limits.grid[0] = most_blocks;
     const okl::Nest& nest = launches.nests[at];
     code.limits.one_thread = one_thread || nest.returns;
-    Nest& kept = nests_.emplace_back(
-        Nest{define_native(code, code.signature), nest.counts, nest.block, {}, nest.has_exclusives});
+    Nest& kept = nests_.emplace_back(Nest{define_native(code, code.signature),
+                                          nest.counts,
+                                          nest.block,
+                                          {},
+                                          nest.has_exclusives,
+                                          nest.may_join && !code.limits.on_host});
+    kept.function.is_loop_free = nest.is_loop_free && !code.limits.on_host;
     for (const okl::Nest::Extra& extra : nest.extras) kept.extras.push_back(extra.value);
   }
 }
@@ -69,6 +82,7 @@ void OklKernel::call(const NativeCall& call, const rill::Launch& launch, const A
     if (threads > most_threads)
       fail<ShapeError>(origin, "the @inner loops have {} iterations, but the most is {}", threads, most_threads);
     if (!on_host) shape.block = block;
+    if (nest.may_join) join_blocks(shape, nest.function.limits);
     boost::container::small_vector<std::uint64_t, 8> extras;
     for (const okl::Formula extra : nest.extras) {
       const okl::Value value = evaluate(extra);

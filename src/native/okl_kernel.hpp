@@ -28,6 +28,7 @@ class OklKernel {
     std::array<okl::Formula, 3> block;
     std::vector<okl::Formula> extras;
     bool has_exclusives;
+    bool may_join;
   };
 
   okl::Formulas formulas_;

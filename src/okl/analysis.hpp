@@ -14,6 +14,7 @@ struct Analysis {
   const Helpers& helpers;
   Scopes& scopes;
   Launches& launches;
+  const Unit& unit;
   std::set<std::string> changing{};   ///< The names that are, or may be, assigned anywhere in it.
   std::set<std::string> repointed{};  ///< Those that get a new value by `=`, themselves and not what they lead to.
   int time = 0;

@@ -21,6 +21,7 @@ class GpuEmitter final : public Emitter {
   };
 
   std::string qualifiers() const override {
+    if (nest().may_join) return fmt::format("__global__ __launch_bounds__({})", joined_threads);
     const auto threads = fixed_threads();
     if (dialect_ == Dialect::opencl && threads > 0)
       return fmt::format("__global__ __work_group({}, {}, {})", *fixed_threads(0), *fixed_threads(1),
@@ -28,7 +29,12 @@ class GpuEmitter final : public Emitter {
     return fmt::format("__global__ __launch_bounds__({})",
                        threads ? std::min<std::int64_t>(*threads, 1024) : nest().most_threads);
   }
-  std::string block_header() const override { return "const unsigned rill_block = blockIdx.x;"; }
+
+  std::string block_header() const override {
+    return nest().may_join
+               ? "const unsigned rill_block = blockIdx.x * blockDim.y + threadIdx.y; if (rill_block < rill_count_0)"
+               : "const unsigned rill_block = blockIdx.x;";
+  }
 
   void write_root(const Statement& root) override {
     group_ = {.is_one = fixed_threads() == 1};

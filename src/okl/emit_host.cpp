@@ -42,13 +42,11 @@ class HostEmitter final : public Emitter {
 
   /// The @inner loop, if the nest is only a @tile of one axis. A thread's neighbouring tiles then make one long loop.
   const Loop* plain_tile_in(const Statement& root) const {
-    if (!root.is(Loop::Role::outer) || root.loop->spread != Loop::Spread::exact || nest().counts.size() != 1)
-      return nullptr;
+    if (!nest().is_flat) return nullptr;
     const std::vector<Statement>& body = root.children[0].children;
-    if (body.size() != 1 || !body[0].is(Loop::Role::inner) || body[0].children[0].effects.has_inner) return nullptr;
     const Loop& within = *body[0].loop;
     const bool is_plain = !within.size.empty() && within.start[0] == root.loop->name.text && !within.sweep &&
-                          !nest().has_exclusives && !body[0].effects.jumps && !body[0].children[0].effects.jumps;
+                          !body[0].effects.jumps && !body[0].children[0].effects.jumps;
     return is_plain && fixed_threads().value_or(INT32_MAX) <= 1 << 16 ? &within : nullptr;
   }
 

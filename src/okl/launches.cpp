@@ -19,8 +19,11 @@ bool has_outer(const Statement& statement) {
 
 class HostCode {
  public:
-  HostCode(const Helpers& helpers, Scopes& scopes, Launches& launches)
-      : analysis_{helpers, scopes, launches}, scopes_(scopes), launches_(launches), formulas_(launches.formulas) {}
+  HostCode(const Helpers& helpers, Scopes& scopes, Launches& launches, const Unit& unit)
+      : analysis_{helpers, scopes, launches, unit},
+        scopes_(scopes),
+        launches_(launches),
+        formulas_(launches.formulas) {}
 
   void run(KernelSyntax& kernel) {
     collect_changes(kernel.body, true);
@@ -281,9 +284,9 @@ std::vector<Launches> find_launches(Unit& unit) {
   Launches file;
   scopes.enter();
   const Helpers helpers(unit.shared);
-  declare_shared(unit.shared, {helpers, scopes, file});
+  declare_shared(unit.shared, {helpers, scopes, file, unit});
   scopes.keep_constants(file.formulas);
-  for (std::size_t at = 0; at < all.size(); ++at) HostCode(helpers, scopes, all[at]).run(unit.kernels[at]);
+  for (std::size_t at = 0; at < all.size(); ++at) HostCode(helpers, scopes, all[at], unit).run(unit.kernels[at]);
   return all;
 }
 

@@ -14,6 +14,9 @@ inline constexpr int strided_blocks = 1024;
 /// With @exclusive variables, in a block whose size is not a constant.
 inline constexpr int most_exclusive_threads = 1024;
 
+/// A GPU starts smaller blocks more slowly than it can run them.
+inline constexpr int joined_threads = 256;
+
 /// One launch: an outermost @outer loop, or a statement outside them, for one thread.
 struct Nest {
   /// A parameter after the kernel's own: a `long long` or a `double`.
@@ -30,6 +33,10 @@ struct Nest {
   std::int64_t most_threads = 1;   ///< In a block, as far as constants and @max_inner_dims tell.
   std::vector<Extra> extras;
   bool has_exclusives = false;
+  bool is_loop_free = false;  ///< For a thread of a GPU.
+  bool is_flat = false;       ///< It is one @outer loop, spread exactly, around one @inner loop and nothing else.
+  /// On a GPU, a block may take several of its blocks, along y and up to `joined_threads`: no thread can tell.
+  bool may_join = false;
   bool returns = false;  ///< So no block may start before the earlier ones have ended.
 };
 

@@ -21,6 +21,19 @@ bool has_block_barrier(const Statement& statement) {
   return statement.effects.has_barrier && std::ranges::any_of(statement.children, has_block_barrier);
 }
 
+bool repeats_in_a_thread(const Statement& statement) {
+  const bool repeats = statement.loop
+                           ? statement.loop->spread == Spread::none || statement.loop->spread == Spread::strided
+                           : statement.first.is_any({"for", "while", "do", "goto"});
+  return repeats || std::ranges::any_of(statement.children, repeats_in_a_thread);
+}
+
+bool is_flat(const Statement& root) {
+  if (!root.is(Role::outer) || root.loop->spread != Spread::exact) return false;
+  const std::vector<Statement>& body = root.children[0].children;
+  return body.size() == 1 && body[0].is(Role::inner) && !body[0].children[0].effects.has_inner;
+}
+
 class NestAnalysis {
  public:
   explicit NestAnalysis(Analysis& analysis)
@@ -30,7 +43,10 @@ class NestAnalysis {
     nest_.root = next_on_grid_ = &root;
     walk(root, {&root});
     for (int axis = 0; axis < 3; ++axis) size_axis(axis);
-    for (std::size_t at = 1; at < nest_.counts.size(); ++at)
+    nest_.is_flat = is_flat(root);
+    nest_.is_loop_free = !analysis_.unit.helpers_loop && !repeats_in_a_thread(root);
+    nest_.may_join = nest_.is_flat && may_join(root, root.children[0].children[0]);
+    for (std::size_t at = nest_.may_join ? 0 : 1; at < nest_.counts.size(); ++at)
       nest_.extras.push_back({fmt::format("rill_count_{}", at), nest_.counts[at]});
     return std::move(nest_);
   }
@@ -40,6 +56,12 @@ class NestAnalysis {
     Statement* statement;
     Formula count;
   };
+
+  bool may_join(const Statement& root, const Statement& inner) const {
+    return formulas_.fixed(nest_.block[0]).value_or(joined_threads) <= joined_threads / 2 && inner.loop->axis == 0 &&
+           inner.loop->spread != Spread::strided && inner.loop->passed_on.empty() && !root.effects.has_barrier &&
+           !root.head_effects.touches && !analysis_.unit.may_see_threads;
+  }
 
   void walk(Statement& statement, Place place) {
     statement.depth = scopes_.depth();

@@ -25,6 +25,11 @@ std::string predefined(Dialect target) {
                      std::array{"OPENMP", "CUDA", "OPENCL"}[static_cast<std::size_t>(target)]);
 }
 
+bool is_of_a_gpu_language(const Token& token) {
+  return token.is_any({"threadIdx", "blockIdx", "blockDim", "gridDim", "asm", "rill_opencl"}) ||
+         (token.text.starts_with("__") && !token.text.starts_with("__restrict"));
+}
+
 /// CUDA has these, and each costs the host's compiler time.
 std::string vector_types(const Unit& unit, std::string_view text) {
   std::string definitions;
@@ -54,6 +59,9 @@ Translation::Translation(const NativeSource& source, Dialect target, bool implie
   const Tokens lowered = lower_attributes(tokens);
   check_brackets(lowered);
   parse_unit(lowered, unit_);
+  unit_.helpers_loop =
+      std::ranges::any_of(unit_.shared, [](const Token& token) { return token.is_any({"for", "while", "goto"}); });
+  unit_.may_see_threads = std::ranges::any_of(tokens, is_of_a_gpu_language);
   if (target == Dialect::host) {
     for (KernelSyntax& kernel : unit_.kernels) widen_tiles(kernel.body);
   }

@@ -150,6 +150,11 @@ std::optional<Launcher::Stop> Launcher::launch_each(const Work& work, const Cach
   points_.resize(count);
   device_lanes_.fill(no_lane);
   lanes_taken_ = 0;
+  // Where launches always go out one by one, brief ones end before the next is queued, and each lane costs a mark.
+  const Plan& plan = cached.plan;
+  if (backend_.traits().baking == BackendTraits::Baking::never && backend_.traits().lanes > 1 &&
+      std::ranges::all_of(plan.launches, [&](const Launch& launch) { return is_brief(plan, launch); }))
+    device_lanes_.fill(choose_lane(work, plan.accesses, false));
   for (std::size_t at = 0; at < points_.size(); ++at) {
     try {
       launch_one(work, cached, at);

@@ -107,20 +107,35 @@ TEST(OklOnTheHost, VisitsEachPointOfWideTilesOnce) {
   EXPECT_TRUE(holds_only(x, 1));
 }
 
-TEST(OklOnTheHost, VisitsEachPointOfJoinedTilesOnce) {
-  const Device cpu("cpu");
+TEST_P(OklCalls, VisitEachPointOfJoinedTilesOnce) {
   const auto program = Program::from_source(R"(
       @kernel void mark(int n, int* x) {
         for (int i = 0; i < n; ++i; @tile(3, @outer, @inner)) x[i] += 1;
         for (int i = 2 * n - 1; i >= 0; i -= 2; @tile(5, @outer, @inner)) x[i / 2] += 10;
         for (int i = 0; i < n - 1; ++i; @tile(4, @outer, @inner, check=false)) x[i] += 100;
+        for (int first = 0; first < n; first += 7; @outer)
+          for (int i = first; i < first + 7; ++i; @inner)
+            if (i < n) x[i] += 1000;
       })",
-                                            {.language = Language::okl}, cpu);
+                                            {.language = Language::okl}, device());
   constexpr int count = 100'003;
-  auto x = zeros<int>({count + 2}, cpu);
+  auto x = zeros<int>({count + 2}, device());
   program.kernel<int, int*>("mark")(count, x);
-  EXPECT_TRUE(holds_only(x.slice(0, count), 111));
+  EXPECT_TRUE(holds_only(x.slice(0, count), 1111));
   EXPECT_TRUE(holds(x.slice(count, count + 2), {100, 0}));
+}
+
+TEST_P(OklCalls, KeepTheBlocksOfASourceThatNamesItsThreads) {
+  if (device().kind() != "cuda" && device().kind() != "opencl") GTEST_SKIP() << "only a GPU's languages name threads";
+  const auto program = Program::from_source(R"(
+      int block() { return blockIdx.x; }
+      @kernel void mark(int n, int* x) {
+        for (int i = 0; i < n; ++i; @tile(4, @outer, @inner)) x[i] = block() - i / 4;
+      })",
+                                            {.language = Language::okl}, device());
+  auto x = ones<int>({100'003}, device());
+  program.kernel<int, int*>("mark")(100'003, x);
+  EXPECT_TRUE(holds_only(x, 0));
 }
 
 TEST(OklOnTheHost, KeepsTheThreadsOfTilesThatHaveExclusives) {

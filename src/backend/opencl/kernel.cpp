@@ -67,7 +67,8 @@ NativeLimits Kernel::limits() const {
           .shared_bytes = locals > 0 ? (hardware.local_bytes - asks(CL_KERNEL_LOCAL_MEM_SIZE)) / locals : 0,
           .on_host = false,
           .constant_parameters = constants,
-          .constant_bytes = hardware.constant_bytes};
+          .constant_bytes = hardware.constant_bytes,
+          .sure_threads = static_cast<std::int64_t>(asks(CL_KERNEL_WORK_GROUP_SIZE))};
 }
 
 /// The limit on constant memory holds for the whole buffer. So what is at a place in a larger one is copied out.
