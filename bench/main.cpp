@@ -40,7 +40,8 @@ void declare(CLI::App& app, CommandLine& command) {
   app.add_option("--skip", options.skipped_sides, "Sides to leave out, such as cudastf,graph")
       ->delimiter(',')
       ->allow_extra_args(false);
-  app.add_option("--case", options.cases, "Cases of bandwidth and layouts, by parts of their names, such as f32/,/sum")
+  app.add_option("--case", options.cases,
+                 "Cases of bandwidth, layouts and untuned, by parts of their names, such as f32/,/sum")
       ->delimiter(',')
       ->allow_extra_args(false);
   app.add_option("--seconds", options.steady_seconds,
@@ -60,6 +61,9 @@ void declare(CLI::App& app, CommandLine& command) {
   app.add_option("--warmup", options.warmup, "The most passes just before the steady state")
       ->check(CLI::Range(0, largest / 2))
       ->capture_default_str();
+  app.add_option("--turns", options.turns,
+                 "Let the sides take so many turns, so that a drifting host treats them alike")
+      ->check(CLI::PositiveNumber);
   app.add_option("--repeats", options.repeats, "The most passes in the steady state")
       ->check(CLI::Range(1, largest / 2))
       ->capture_default_str();

@@ -26,23 +26,41 @@ void judge(const Target& target, Row& row) {
 }
 
 Outcome compare(const Comparison& comparison, const Options& options) {
+  struct Runner {
+    const Entrant* entrant;
+    Row row;
+    std::unique_ptr<Side> side{};
+    std::optional<Trial> trial{};
+    double seconds = 0;
+  };
+  const auto take_turn = [&](Runner& runner, int turn) {
+    if (turn == 1) {
+      runner.side = runner.entrant->make();
+      runner.trial.emplace(*runner.side, comparison.metric, runner.row).first_pass();
+      run_until_quiet(*runner.side, options, [&] { runner.trial->untimed_pass(); });
+    }
+    runner.seconds = runner.trial->steady_state(options);
+    if (turn == options.turns)
+      check_values(runner.side->result(), comparison.expected(runner.trial->passes()), comparison.tolerance);
+  };
+
+  std::vector<Runner> runners;
+  runners.reserve(comparison.entrants.size());
+  for (const Entrant& entrant : comparison.entrants) runners.push_back({&entrant, {.side = entrant.name}});
+  for (int turn = 1; turn <= options.turns; ++turn) {
+    for (Runner& runner : runners) {
+      if (runner.row.status == Status::ok) attempt(runner.row, options, [&] { take_turn(runner, turn); });
+      if (turn == options.turns) runner.side.reset();
+    }
+  }
+
   Outcome outcome{comparison.metric.unit, comparison.sizes, {}};
-  std::optional<double> rill_seconds;
-  for (const Entrant& entrant : comparison.entrants) {
-    outcome.rows.push_back(attempt(entrant.name, options, [&](Row& row) {
-      const auto side = entrant.make();
-      Trial trial(*side, comparison.metric, row);
-      trial.first_pass();
-      run_until_quiet(*side, options, [&] { trial.untimed_pass(); });
-      const double seconds = trial.steady_state(options);
-      check_values(side->result(), comparison.expected(trial.passes()), comparison.tolerance);
-      if (outcome.rows.empty()) {
-        rill_seconds = seconds;
-      } else if (rill_seconds) {
-        row.speedup = seconds / *rill_seconds;
-      }
-    }));
-    judge(entrant.target, outcome.rows.back());
+  for (Runner& runner : runners) {
+    const Runner& ours = runners.front();
+    if (&runner != &ours && runner.row.status == Status::ok && ours.row.status == Status::ok)
+      runner.row.speedup = runner.seconds / ours.seconds;
+    judge(runner.entrant->target, runner.row);
+    outcome.rows.push_back(runner.row);
   }
   return outcome;
 }

@@ -43,7 +43,8 @@ struct Comparison {
   std::vector<Entrant> entrants;  ///< The first is the Rill side that ratios refer to.
 };
 
-/// Makes, times, checks and destroys one side after another. A side with a wrong result gets no ratio.
+/// Makes, times, checks and destroys one side after another; with several turns, all last until their last.
+/// A side with a wrong result gets no ratio.
 Outcome compare(const Comparison& comparison, const Options& options);
 
 }  // namespace bench

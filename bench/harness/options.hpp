@@ -16,6 +16,7 @@ struct Options {
   int launches = 10'000'000;
   int warmup = 20;                       ///< The most passes just before the steady state.
   int repeats = 50;                      ///< The most passes in the steady state.
+  int turns = 1;                         ///< So often each side warms up and has a steady state.
   std::optional<double> steady_seconds;  ///< Cuts a slow side's steady state short.
   double quiet_seconds = 0.6;            ///< Longer than a compile in the background takes.
   std::vector<std::string> cases;        ///< Parts of names; empty for all cases.

@@ -4,12 +4,10 @@
 
 namespace bench {
 
-Row attempt(const std::string& side, const Options& options, const std::function<void(Row&)>& measure) {
-  Row row;
-  row.side = side;
+void attempt(Row& row, const Options& options, const std::function<void()>& measure) {
   try {
-    if (options.skips(side)) throw Unavailable("named by --skip");
-    measure(row);
+    if (options.skips(row.side)) throw Unavailable("named by --skip");
+    measure();
   } catch (const Unavailable& error) {
     row.status = Status::skipped;
     row.reason = error.what();
@@ -17,6 +15,11 @@ Row attempt(const std::string& side, const Options& options, const std::function
     row.status = Status::failed;
     row.reason = error.what();
   }
+}
+
+Row attempt(const std::string& side, const Options& options, const std::function<void(Row&)>& measure) {
+  Row row{.side = side};
+  attempt(row, options, [&] { measure(row); });
   return row;
 }
 

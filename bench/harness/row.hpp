@@ -47,6 +47,7 @@ struct Outcome {
 
 /// Lets `measure` fill a row, unless the options skip that side. An exception ends up in the row's status and reason,
 /// so that the other sides go on.
+void attempt(Row& row, const Options& options, const std::function<void()>& measure);
 Row attempt(const std::string& side, const Options& options, const std::function<void(Row&)>& measure);
 
 /// The share of the Ops between two readings that were replayed. Empty for a baseline.

@@ -9,7 +9,7 @@
 namespace bench {
 namespace {
 
-constexpr std::string_view columns = "  {:<14}{:>10}{:>8}{:>12}{:>10}{:>10}{:>15}  {:<12}{}";
+constexpr std::string_view columns = "  {:<23}{:>10}{:>8}{:>12}{:>10}{:>10}{:>15}  {:<12}{}";
 constexpr std::string_view sweep_columns = "  {:<{}}{:>6}{:>6}{:>6}{:>7}{:>5} {}";
 
 std::string cell(const std::optional<double>& value, std::string_view format, double scale = 1) {
@@ -43,8 +43,8 @@ void print_sweep(const std::vector<Row>& rows) {
 }
 
 std::string format_row(const Row& row) {
-  if (row.status == Status::skipped) return fmt::format("  {:<14}skipped: {}", row.side, row.reason);
-  if (!row.steady) return fmt::format("  {:<14}{}", row.side, verdict(row));
+  if (row.status == Status::skipped) return fmt::format("  {:<23}skipped: {}", row.side, row.reason);
+  if (!row.steady) return fmt::format("  {:<23}{}", row.side, verdict(row));
   return trimmed(fmt::format(columns, row.side, cell(row.steady, "{:.3f}"), cell(row.spread, "{:.0f}%", 100),
                              cell(row.first, "{:.3f}"), cell(row.replayed, "{:.1f}%", 100),
                              cell(row.launches, "{:.1f}"), cell(row.speedup, "{:.2f}x"), row.target, verdict(row)));

@@ -44,21 +44,22 @@ double Trial::steady_state(const Options& options) {
   for (int k = 0; k < options.warmup && seconds_since(start) < limit_seconds / 2; ++k) recorded_pass();
 
   const auto before = side_->op_counts();
-  std::vector<double> steady;
+  const std::size_t earlier = steady_.size();
   start = Clock::now();
   for (int k = 0; k < options.repeats && (k < fewest_passes || seconds_since(start) < limit_seconds); ++k) {
-    steady.push_back(recorded_pass());
+    steady_.push_back(recorded_pass());
   }
   const auto after = side_->op_counts();
 
-  std::sort(steady.begin(), steady.end());
-  const double median = steady[steady.size() / 2];
+  std::ranges::sort(steady_);
+  const double median = steady_[steady_.size() / 2];
   row_->steady = metric_.of_pass(median);
-  row_->spread = (steady[steady.size() * 3 / 4] - steady[steady.size() / 4]) / median;
+  row_->spread = (steady_[steady_.size() * 3 / 4] - steady_[steady_.size() / 4]) / median;
   row_->replayed = replayed_share(before, after);
   if (before && after) {
-    row_->launches = static_cast<double>(after->launches - before->launches) / static_cast<double>(steady.size());
-    row_->unsettled = after->builds != before->builds;
+    row_->launches =
+        static_cast<double>(after->launches - before->launches) / static_cast<double>(steady_.size() - earlier);
+    row_->unsettled |= after->builds != before->builds;
   }
   return median;
 }

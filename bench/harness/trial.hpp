@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "harness/options.hpp"
 #include "harness/row.hpp"
@@ -25,7 +26,7 @@ class Trial {
 
   void first_pass();
   void untimed_pass() { pass(); }
-  /// Warms up, and returns the median time of a steady pass in seconds.
+  /// Warms up, and returns the median time of the steady passes so far, in seconds.
   double steady_state(const Options& options);
 
   [[nodiscard]] int passes() const { return passes_; }
@@ -38,6 +39,7 @@ class Trial {
   Metric metric_;
   Row* row_;
   int passes_ = 0;
+  std::vector<double> steady_;
 };
 
 /// Repeats `work` until the side's device has compiled and baked nothing for Options::quiet_seconds, since slower

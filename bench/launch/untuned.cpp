@@ -46,6 +46,7 @@ Outcome run_untuned(Options options) {
                     {"threads", 5000, 16, 37, 4},
                     {"medium", 100, 3, 100'003},
                     {"large", 20, 3, 10'000'019}}) {
+    if (!options.selects_case(loop.name)) continue;
     loop.kernels = std::min(loop.kernels, options.kernels.value_or(loop.kernels));
     loop.elements = std::min(loop.elements, options.elements.value_or(loop.elements));
     Contest contest(program_of(loop), options);

@@ -67,16 +67,19 @@ class ChainSide final : public ProgramSide<OpenclSide> {
  public:
   ChainSide(const Program& program, const std::string& device)
       : ProgramSide(program, device),
-        arrays_(program.make_arrays([this](const Words& words) { return buffer(words); })) {}
+        arrays_(program.make_arrays([this](const Words& words) { return buffer(words); })) {
+    while (threads_.size() < program.threads) threads_.push_back({cl::CommandQueue(context_), kernel("stir")});
+  }
 
   void run() override {
-    for (const Call& call : calls()) {
-      stir_.setArg(0, call.count);
-      stir_.setArg(1, arrays_[call.out]);
-      stir_.setArg(2, call.scalar);
-      launch(queue_, stir_, call.count);
-    }
-    queue_.finish();
+    make_calls([this](const Call& call) {
+      auto& [queue, stir] = threads_[threads_.size() > 1 ? call.lane : 0];
+      stir.setArg(0, call.count);
+      stir.setArg(1, arrays_[call.out]);
+      stir.setArg(2, call.scalar);
+      launch(queue, stir, call.count);
+    });
+    for (const Thread& thread : threads_) thread.queue.finish();
   }
 
   Values result() override {
@@ -84,8 +87,13 @@ class ChainSide final : public ProgramSide<OpenclSide> {
   }
 
  private:
+  struct Thread {
+    cl::CommandQueue queue;
+    cl::Kernel stir;
+  };
+
   std::vector<cl::Buffer> arrays_;
-  cl::Kernel stir_ = kernel("stir");
+  std::vector<Thread> threads_;
 };
 
 class BranchJoinSide final : public OpenclSide {

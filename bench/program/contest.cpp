@@ -40,7 +40,11 @@ Contest& Contest::openmp(Target target) {
 }
 
 Contest& Contest::opencl(Target target) {
-  return add("opencl", [this] { return opencl::make_chain_side(program_, options_.device); }, target);
+  Program in_one_thread = program_;
+  in_one_thread.threads = 1;
+  add("opencl", [this, in_one_thread] { return opencl::make_chain_side(in_one_thread, options_.device); }, target);
+  if (program_.threads == 1) return *this;
+  return add("opencl-threads", [this] { return opencl::make_chain_side(program_, options_.device); }, {});
 }
 
 Contest& Contest::stream(Target target) {

@@ -8,7 +8,7 @@ namespace {
 
 constexpr const char* stir_source =
     "@kernel void stir(const int count, unsigned* out, const unsigned scalar) {\n"
-    "  for (int i = 0; i < count; ++i; @tile(256, @outer, @inner))\n"
+    "  for (int i = 0; i < count; ++i; @tile(128, @outer, @inner))\n"
     "    out[i] = " BENCH_EXPANDED_TEXT(BENCH_STIR(out[i], scalar)) ";\n}\n";
 
 occa::device open_occa(const rill::Device& device) {

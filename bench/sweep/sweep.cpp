@@ -123,10 +123,7 @@ struct Entry {
   }
 
   void phase(const Options& options, const std::function<void()>& step) {
-    if (row.status != Status::ok) return;
-    const Row attempted = attempt(row.side, options, [&](Row&) { step(); });
-    row.status = attempted.status;
-    row.reason = attempted.reason;
+    if (row.status == Status::ok) attempt(row, options, step);
   }
 
   const Case& work;
