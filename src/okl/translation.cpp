@@ -26,6 +26,7 @@ std::string predefined(Dialect target) {
 }
 
 bool is_of_a_gpu_language(const Token& token) {
+  if (token.kind == Token::Kind::directive) return !token.text.starts_with("#pragma");
   return token.is_any({"threadIdx", "blockIdx", "blockDim", "gridDim", "asm", "rill_opencl"}) ||
          (token.text.starts_with("__") && !token.text.starts_with("__restrict"));
 }
@@ -61,7 +62,7 @@ Translation::Translation(const NativeSource& source, Dialect target, bool implie
   parse_unit(lowered, unit_);
   unit_.helpers_loop =
       std::ranges::any_of(unit_.shared, [](const Token& token) { return token.is_any({"for", "while", "goto"}); });
-  unit_.may_see_threads = std::ranges::any_of(tokens, is_of_a_gpu_language);
+  unit_.may_see_threads = std::ranges::any_of(lowered, is_of_a_gpu_language);
   if (target == Dialect::host) {
     for (KernelSyntax& kernel : unit_.kernels) widen_tiles(kernel.body);
   }

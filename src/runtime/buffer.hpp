@@ -25,8 +25,13 @@ struct SlotMemo {
 /// That host copy stays beside the block for as long as it is current, or for good if it is borrowed.
 class Buffer final : public Counted {
  public:
-  Buffer(Engine& owner, Pool& pool, std::size_t size_bytes) : engine(owner), pool_(pool), size_bytes_(size_bytes) {}
-  ~Buffer() override { unbind(); }
+  Buffer(Engine& owner, Pool& pool, std::size_t size_bytes) : engine(owner), pool_(pool), size_bytes_(size_bytes) {
+    pool.wanted_bytes += size_bytes;
+  }
+  ~Buffer() override {
+    unbind();
+    pool_.wanted_bytes -= size_bytes_;
+  }
 
   std::size_t size_bytes() const noexcept { return size_bytes_; }
 

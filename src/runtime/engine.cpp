@@ -198,9 +198,21 @@ bool Engine::tick() {
   const bool same = std::exchange(last_tick_.batch, callers_ > 0 ? 0 : batch) == batch && callers_ == 0;
   last_tick_.age = same && batch != 0 ? last_tick_.age + 1 : 0;
   if (last_tick_.age > 0 && (!grew || (last_tick_.age >= trickle_ticks && lanes_.reached(last_marks())))) flush();
-  constexpr unsigned ticks_between_looks = 16;
-  const bool watching = any_blocked_ && ++last_tick_.count % ticks_between_looks == 0 && look_for_a_fault();
+  constexpr unsigned ticks_between_looks = 8;
+  const bool looks = ++last_tick_.count % ticks_between_looks == 0;
+  if (looks) issue_neglected();
+  const bool watching = looks && any_blocked_ && look_for_a_fault();
   return grew || batch != 0 || watching;
+}
+
+/// The window as a whole never rests while some thread keeps adding to it.
+void Engine::issue_neglected() {
+  const std::uint64_t ops = std::exchange(last_tick_.ops_at_last_look, window_.ops_appended());
+  if (window_.open_count() == 0) return;
+  std::unique_lock lock(window_.mutex());
+  const bool any = window_.close_neglected(ops);
+  lock.unlock();
+  if (any) issue(false);
 }
 
 void Engine::note_blocked(const std::shared_ptr<HostTask>& task) {

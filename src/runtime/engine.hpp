@@ -31,6 +31,8 @@ class Engine {
     return space == Space::host && backend_->traits().own_memory ? host_pool_ : device_pool_;
   }
 
+  bool is_crowded() const noexcept { return device_pool_.is_crowded() || host_pool_.is_crowded(); }
+
   template <class Action>
   auto with_issue_lock(Action action) {
     const std::lock_guard lock(issue_mutex_);
@@ -113,6 +115,7 @@ class Engine {
   Points issue(bool throttled);
   Points last_marks();
   static void wait_for_task(const Task& task);
+  void issue_neglected();
   bool look_for_a_fault();
 
   const std::string name_;
@@ -138,6 +141,7 @@ class Engine {
     std::uint64_t batch = 0;
     int age = 0;
     unsigned count = 0;
+    std::uint64_t ops_at_last_look = 0;
   } last_tick_;
 };
 

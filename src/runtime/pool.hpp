@@ -37,6 +37,10 @@ class Pool {
   std::uint64_t limit_bytes() const noexcept { return limit_bytes_; }
   /// What to plan for: the limit, or less once the device has turned out to be full below it.
   std::uint64_t room_bytes() const noexcept { return room_bytes_; }
+  /// Of all its buffers, whether or not they have a block yet.
+  std::atomic<std::uint64_t> wanted_bytes{0};
+  /// Whether it may matter in which order they get and lose their blocks.
+  bool is_crowded() const noexcept { return wanted_bytes > room_bytes_ / 2; }
   std::string describe_refusal(std::size_t size_bytes);
 
   /// Lists a block that is in use as `owner`'s, until it is released.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/bytes.hpp"
+#include "runtime/engine.hpp"
 #include "runtime/process.hpp"
 
 namespace rill::detail {
@@ -21,6 +22,10 @@ Window::Strand* Window::callers_own() {
 template <class Users>
 Window::Strand* Window::open_strand_for(const Users& users) {
   if (open_.size() == 1 && callers_own() != nullptr) return open_.front();
+  if (!open_.empty() && engine_.is_crowded()) {
+    while (open_.size() > 1) close(*open_.front());
+    return open_.front();
+  }
   Strand* chosen = nullptr;
   for (const auto& user : users) {
     Strand* holder = holder_of(*user.buffer);
@@ -57,10 +62,7 @@ void Window::append(const Function* function, OpTraits traits, std::span<const s
     const std::uint64_t last = std::exchange(use.buffer->last_op, strand.serial);
     signature = mix(signature, last == 0 ? ~last : strand.serial - last);
   }
-  if (strand.loops.cuts_before(signature, strand.work ? strand.work->batch.ops.size() : 0)) {
-    close(strand);
-    close_neglected();
-  }
+  if (strand.loops.cuts_before(signature, strand.work ? strand.work->batch.ops.size() : 0)) close(strand);
   // In a graph, a heavy transfer would hold up all that follows the graph.
   const bool alone = traits.heavy && is_transfer(traits.kind);
   if (alone || delays_a_task) close(strand);
@@ -98,11 +100,12 @@ void Window::close(Strand& strand) {
   oldest_open_ = open_.empty() ? 0 : open_.front()->number;
 }
 
-/// The background thread leaves the window alone while any thread keeps adding to it.
-void Window::close_neglected() {
+bool Window::close_neglected(std::uint64_t ops) {
+  const std::size_t before = open_.size();
   for (Strand& strand : strands_) {
-    if (ops_appended() - strand.grew_at > std::uint64_t{4} * LoopFinder::most_ops) close(strand);
+    if (strand.grew_at <= ops && strand.grew_at < ops_appended()) close(strand);
   }
+  return open_.size() < before;
 }
 
 void Window::close_all() {
@@ -110,6 +113,7 @@ void Window::close_all() {
 }
 
 void Window::post(std::shared_ptr<HostTask> task) {
+  if (engine_.is_crowded()) close_all();
   for (const HostTask::Claim& claim : task->claims()) {
     if (&claim.buffer->engine != &engine_) continue;
     if (Strand* holder = holder_of(*claim.buffer)) close(*holder);

@@ -28,6 +28,7 @@ struct ReadyWait {
 ///
 /// Each thread has an open batch of its own, so that its loop meets the same Plans however the threads interleave.
 /// No two open batches share a buffer, so they may close in any order: an Op joins the one that has its buffers.
+/// Where memory may run short, all threads share one, since a dropped array must go before a later one comes.
 class Window {
  public:
   struct Use {
@@ -60,6 +61,9 @@ class Window {
   void post_behind(std::shared_ptr<HostTask> task);
   void post_behind(ReadyWait wait);
   void close_all();
+  /// Closes those that have not grown since the window had `ops` Ops, while another has. Returns whether there were
+  /// any.
+  bool close_neglected(std::uint64_t ops);
   bool empty() const noexcept { return closed_.empty() && open_.empty(); }
   bool has_closed() const noexcept { return !closed_.empty(); }
   /// The oldest closed item, if there is one. `spent` is an empty Work, or null, whose memory can serve again.
@@ -95,7 +99,6 @@ class Window {
   Strand& spare_strand(std::span<const Use> uses);
   void open(Strand& strand);
   void close(Strand& strand);
-  void close_neglected();
 
   const Engine& engine_;
   std::mutex mutex_;

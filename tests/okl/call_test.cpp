@@ -127,15 +127,16 @@ TEST_P(OklCalls, VisitEachPointOfJoinedTilesOnce) {
 
 TEST_P(OklCalls, KeepTheBlocksOfASourceThatNamesItsThreads) {
   if (device().kind() != "cuda" && device().kind() != "opencl") GTEST_SKIP() << "only a GPU's languages name threads";
-  const auto program = Program::from_source(R"(
-      int block() { return blockIdx.x; }
+  const std::string kernel = R"(
       @kernel void mark(int n, int* x) {
         for (int i = 0; i < n; ++i; @tile(4, @outer, @inner)) x[i] = block() - i / 4;
-      })",
-                                            {.language = Language::okl}, device());
-  auto x = ones<int>({100'003}, device());
-  program.kernel<int, int*>("mark")(100'003, x);
-  EXPECT_TRUE(holds_only(x, 0));
+      })";
+  for (const char* block :
+       {"int block() { return blockIdx.x; }", R"okl(@directive("#define block() blockIdx.x"))okl"}) {
+    auto x = ones<int>({100'003}, device());
+    Program::from_source(block + kernel, {.language = Language::okl}, device()).kernel<int, int*>("mark")(100'003, x);
+    EXPECT_TRUE(holds_only(x, 0)) << block;
+  }
 }
 
 TEST(OklOnTheHost, KeepsTheThreadsOfTilesThatHaveExclusives) {

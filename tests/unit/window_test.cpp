@@ -83,10 +83,19 @@ TEST_F(OpenBatches, LetNoThreadWriteBeforeAReaderBehindThem) {
 
 TEST_F(OpenBatches, CloseWhenTheirThreadStopsThoughAnotherGoesOn) {
   append(1, {a});
-  on_another_thread([&] {
-    for (int count = 0; count < 3000; ++count) append(2, {b});
-  });
-  EXPECT_TRUE(std::ranges::contains(closed(), std::vector{1}));
+  EXPECT_FALSE(window.close_neglected(1));
+  on_another_thread([&] { append(2, {b}); });
+  EXPECT_FALSE(window.close_neglected(0));
+  EXPECT_TRUE(window.close_neglected(2));
+  EXPECT_EQ(closed(), (Lines{{1}}));
+}
+
+TEST_F(OpenBatches, AreOneWhileMemoryMayRunShort) {
+  append(1, {a});
+  const Ref<Buffer> large = engine.make_buffer(Space::device, engine.pool(Space::device).limit_bytes());
+  on_another_thread([&] { append(2, {b}), append(3, {large.get()}); });
+  on_another_thread([&] { window.post(std::make_shared<LoanTask>(Origin{"read", {}})); });
+  EXPECT_EQ(closed(), (Lines{{1, 2, 3}, {0}}));
 }
 
 }  // namespace
