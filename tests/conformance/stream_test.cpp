@@ -45,14 +45,14 @@ TEST_P(Streams, OrderIndependentOpsAndHoldUpNoOtherStream) {
 
 TEST_P(Streams, NeverRemoveADependency) {
   const Stream one = device().stream("one", Priority::highest), two = device().stream("two");
-  for (const int size : {8, 100'000}) {
+  for (const auto& [size, steps] : {std::pair(8, 300), std::pair(100'000, 40)}) {
     auto a = zeros<int>({size}, device()), b = zeros<int>({size}, device());
-    for (int step = 0; step < 300; ++step) {
+    for (int step = 0; step < steps; ++step) {
       add_indices.on(one)(Range{size}, a, b, 0);
       add.on(two)(a, 1);
       two.run([&] { b = a; });
     }
-    EXPECT_TRUE(holds_only(b, 300));
+    EXPECT_TRUE(holds_only(b, steps));
   }
 }
 

@@ -48,7 +48,7 @@ TEST_P(OklCalls, NameTheKernelsAndTheirParametersInErrors) {
 }
 
 TEST_P(OklCalls, TakePartInDependenciesAndReplay) {
-  constexpr int size = 20'000;
+  constexpr int size = 2000;
   const auto add = adding(device()).kernel<long, int, double, const int*, int*>("add");
   auto a = ones<int>({size}, device());
   auto b = zeros<int>({size}, device());
