@@ -1,4 +1,5 @@
-// An index kernel over ranges of ranks 1 to 4, with long and short rows, beside nested loops on the host's threads.
+// An index kernel over ranges of ranks 1 to 4, with long and short rows, beside nested loops on the host's threads, or
+// one flat kernel on a GPU.
 
 #include <fmt/ranges.h>
 
@@ -8,7 +9,8 @@
 #include "harness/openmp.hpp"
 #include "harness/registry.hpp"
 #include "harness/rill_side.hpp"
-#include "program/program.hpp"
+#include "opencl/sides.hpp"
+#include "program/sides.hpp"
 
 namespace bench {
 namespace {
@@ -56,23 +58,26 @@ class LoopsSide final : public Side {
   int row_;
 };
 
+Entrant baseline_for(const Program& flat, const rill::Shape& shape, const Options& options) {
+  if (options.device.starts_with("cuda"))
+    return {"stream", on_gpu(options, [&](auto gpu) { return make_stream_side(gpu, flat, Timed::to_completion); })};
+  if (options.device.starts_with("opencl"))
+    return {"opencl", [&] { return opencl::make_chain_side(flat, options.device); }};
+  return {"openmp", [&] { return std::make_unique<LoopsSide>(shape, flat.initial(0)); }};
+}
+
 template <int Rank>
 void run_box(rill::Range<Rank> range, const Options& options, Outcome& all) {
   const rill::Shape& shape = range.shape();
   if (shape.size() > 100 * options.elements.value_or(shape.size())) return;
-  const Words words = random_words(shape.size(), 1);
-  const auto expected = [&](int passes) {
-    Words result = words;
-    for (int pass = 0; pass < passes; ++pass) {
-      for (Word& word : result) word = BENCH_STIR(word, 1U);
-    }
-    return result;
-  };
+  const auto count = static_cast<int>(shape.size());
+  const Program flat{.elements = count, .calls = [count](int) { return Calls{{.count = count}}; }};
+  const Words words = flat.initial(0);
   const Outcome one =
       compare({.metric = microseconds_per("kernel", 1),
-               .expected = expected,
+               .expected = [&](int passes) { return expected_result(flat, passes); },
                .entrants = {{"rill", [&] { return std::make_unique<BoxSide<Rank>>(options.device, range, words); }},
-                            {"openmp", [&] { return std::make_unique<LoopsSide>(shape, words); }}}},
+                            baseline_for(flat, shape, options)}},
               options);
   for (Row row : one.rows) {
     row.side = fmt::format("{}/{}", fmt::join(shape, "x"), row.side);

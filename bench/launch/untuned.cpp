@@ -15,6 +15,7 @@ struct Loop {
   int elements;
   unsigned threads = 1;
   bool is_one_array = false;
+  bool ends_in_a_read = false;
 };
 
 Program program_of(const Loop& loop) {
@@ -29,6 +30,7 @@ Program program_of(const Loop& loop) {
           .lanes = loop.threads,
           .threads = loop.threads,
           .is_one_array = loop.is_one_array,
+          .ends_in_a_read = loop.ends_in_a_read,
           .calls = [calls](int) { return calls; }};
 }
 
@@ -37,6 +39,7 @@ Outcome run_untuned(Options options) {
   options.quiet_seconds = std::min(options.quiet_seconds, 0.05);
   Outcome all{"us/kernel", {}, {}};
   for (Loop loop : {Loop{"short", 3, 2, 37},
+                    {"read", 3, 1, 37, 1, false, true},
                     {"long", 5000, 7, 37},
                     {"longer", 50'000, 7, 37},
                     {"arrays", 5000, 301, 37},

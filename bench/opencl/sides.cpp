@@ -79,6 +79,8 @@ class ChainSide final : public ProgramSide<OpenclSide> {
       stir.setArg(2, call.scalar);
       launch(queue, stir, call.count);
     });
+    if (Word first = 0; ends_in_a_read())
+      return static_cast<void>(threads_[0].queue.enqueueReadBuffer(arrays_[0], CL_TRUE, 0, sizeof(first), &first));
     for (const Thread& thread : threads_) thread.queue.finish();
   }
 

@@ -20,6 +20,7 @@ class StreamSide final : public CudaProgramSide {
 
   void run() override {
     make_calls([this](const Call& call) { launch_plain(call, arrays(), lanes_[call.lane].get()); });
+    if (ends_in_a_read()) copy_async(first_.data(), arrays()[0].data(), sizeof(Word), lanes_[0].get());
     if (timed_ == Timed::to_completion) wait();
   }
 
@@ -34,6 +35,7 @@ class StreamSide final : public CudaProgramSide {
 
   std::vector<Stream> lanes_;
   Timed timed_;
+  PinnedBuffer<Word> first_{1};
 };
 
 class GraphSide final : public CudaProgramSide {

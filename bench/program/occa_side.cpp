@@ -29,7 +29,8 @@ class OccaSide final : public ProgramSide<RillSide> {
   void run() override {
     if (!stir_.isInitialized()) stir_ = occa_.buildKernelFromString(stir_source, "stir");
     for (const Call& call : calls()) stir_(call.count, arrays_[call.out], call.scalar);
-    occa_.finish();
+    Word first = 0;
+    ends_in_a_read() ? arrays_[0].copyTo(&first, 1) : occa_.finish();
   }
 
   Values result() override {

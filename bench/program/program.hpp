@@ -48,8 +48,9 @@ struct Program {
   unsigned arrays = 1;
   int elements = 0;  ///< In each array.
   unsigned lanes = 1;
-  unsigned threads = 1;       ///< That make the calls, on the sides that allow it: one, or one for each lane.
-  bool is_one_array = false;  ///< Rill's arrays are slices of one.
+  unsigned threads = 1;         ///< That make the calls, on the sides that allow it: one, or one for each lane.
+  bool is_one_array = false;    ///< Rill's arrays are slices of one.
+  bool ends_in_a_read = false;  ///< A pass waits by reading the first element of its only array, on the sides that can.
   std::function<Calls(int pass)> calls;  ///< A pure function. All passes have the same length.
 
   /// The random data that an array starts with.
@@ -82,12 +83,17 @@ class ProgramSide : public Base {
  public:
   template <class... BaseArguments>
   explicit ProgramSide(const Program& program, const BaseArguments&... arguments)
-      : Base(arguments...), threads_(program.threads), calls_of_(program.calls) {}
+      : Base(arguments...),
+        threads_(program.threads),
+        ends_in_a_read_(program.ends_in_a_read),
+        calls_of_(program.calls) {}
 
   void prepare(int pass) override { calls_ = calls_of_(pass); }
 
  protected:
   [[nodiscard]] const Calls& calls() const { return calls_; }
+
+  [[nodiscard]] bool ends_in_a_read() const { return ends_in_a_read_; }
 
   template <class Make>
   void make_calls(const Make& make) const {
@@ -105,6 +111,7 @@ class ProgramSide : public Base {
 
  private:
   unsigned threads_;
+  bool ends_in_a_read_;
   std::function<Calls(int pass)> calls_of_;
   Calls calls_;
 };

@@ -39,6 +39,7 @@ class RillProgramSide final : public ProgramSide<RillSide> {
     if (recorded_ && !graph_) graph_ = device().record(issue_all);
     if (recorded_) return graph_->launch().get();
     issue_all();
+    if (ends_in_a_read()) return static_cast<void>(arrays_[0].slice(0, 1).item());
     if (timed_ == Timed::to_completion) rill::sync();
   }
 

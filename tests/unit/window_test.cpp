@@ -14,14 +14,14 @@ namespace {
 /// A window that nobody issues.
 struct OpenBatches : ::testing::Test {
   /// The line stands for the Op.
-  void append(int line, std::initializer_list<Buffer*> buffers) {
+  void append(int line, std::initializer_list<detail::Buffer*> buffers) {
     const Region all;
     std::vector<Window::Use> uses;
-    for (Buffer* buffer : buffers) uses.push_back({buffer, &all, Access::no_pointer, Mode::update});
+    for (detail::Buffer* buffer : buffers) uses.push_back({buffer, &all, Access::no_pointer, Mode::update});
     window.append(nullptr, {OpKind::index}, {}, nullptr, {"op", {"", line}}, uses);
   }
 
-  static std::shared_ptr<HostTask> reader_of(Buffer* buffer) {
+  static std::shared_ptr<HostTask> reader_of(detail::Buffer* buffer) {
     auto task = std::make_shared<LoanTask>(Origin{"read", {}});
     task->add_claim(*buffer, {}, Mode::read);
     return task;
@@ -43,9 +43,10 @@ struct OpenBatches : ::testing::Test {
   }
 
   Engine& engine = Device("sim").engine();
-  const std::array<Ref<Buffer>, 2> kept{engine.make_buffer(Space::device, 4), engine.make_buffer(Space::device, 4)};
-  Buffer* a = kept[0].get();
-  Buffer* b = kept[1].get();
+  const std::array<Ref<detail::Buffer>, 2> kept{engine.make_buffer(Space::device, 4),
+                                                engine.make_buffer(Space::device, 4)};
+  detail::Buffer* a = kept[0].get();
+  detail::Buffer* b = kept[1].get();
   Window window{engine};
 };
 
@@ -92,7 +93,7 @@ TEST_F(OpenBatches, CloseWhenTheirThreadStopsThoughAnotherGoesOn) {
 
 TEST_F(OpenBatches, AreOneWhileMemoryMayRunShort) {
   append(1, {a});
-  const Ref<Buffer> large = engine.make_buffer(Space::device, engine.pool(Space::device).limit_bytes());
+  const Ref<detail::Buffer> large = engine.make_buffer(Space::device, engine.pool(Space::device).limit_bytes());
   on_another_thread([&] { append(2, {b}), append(3, {large.get()}); });
   on_another_thread([&] { window.post(std::make_shared<LoanTask>(Origin{"read", {}})); });
   EXPECT_EQ(closed(), (Lines{{1, 2, 3}, {0}}));
