@@ -39,7 +39,7 @@ Outcome run_untuned(Options options) {
   options.quiet_seconds = std::min(options.quiet_seconds, 0.05);
   Outcome all{"us/kernel", {}, {}};
   for (Loop loop : {Loop{"short", 3, 2, 37},
-                    {"read", 3, 1, 37, 1, false, true},
+                    {"item", 3, 1, 37, 1, false, true},
                     {"long", 5000, 7, 37},
                     {"longer", 50'000, 7, 37},
                     {"arrays", 5000, 301, 37},

@@ -22,9 +22,10 @@ bool has_block_barrier(const Statement& statement) {
 }
 
 bool repeats_in_a_thread(const Statement& statement) {
-  const bool repeats = statement.loop
-                           ? statement.loop->spread == Spread::none || statement.loop->spread == Spread::strided
-                           : statement.first.is_any({"for", "while", "do", "goto"});
+  using Kind = Statement::Kind;
+  const bool repeats =
+      statement.loop ? statement.loop->spread == Spread::none || statement.loop->spread == Spread::strided
+                     : statement.kind == Kind::loop || statement.kind == Kind::do_loop || statement.kind == Kind::label;
   return repeats || std::ranges::any_of(statement.children, repeats_in_a_thread);
 }
 

@@ -67,6 +67,24 @@ TEST(OklRules, BoundTheBlockAsPromised) {
                        {"__launch_bounds__(64)"}));
 }
 
+TEST(OklRules, JoinOnlyBlocksThatNoThreadCanTellApart) {
+  const auto traits = [](const std::string& body, const std::string& helpers = "") {
+    const detail::okl::Translation translation({"k.okl", helpers + "@kernel void k(int n, int* x) {" + body + "}", "."},
+                                               detail::Dialect::cuda);
+    const detail::okl::Nest& nest = translation.launches(0).nests.at(0);
+    return std::string(nest.may_join ? "joined" : "kept") + (nest.is_loop_free ? "" : ", loops");
+  };
+  const std::string tile = "for (int i = 0; i < n; ++i; @tile(16, @outer, @inner)) ";
+  const std::string outer = "for (int b = 0; b < n; ++b; @outer) ";
+  EXPECT_EQ(traits(tile + "x[i] = 1;"), "joined");
+  EXPECT_EQ(traits(tile + "while (x[i] > 1) x[i] /= 2;"), "joined, loops");
+  EXPECT_EQ(traits(tile + "x[i] = f(i);", "int f(int i) { while (i > 1) i /= 2; return i; }"), "joined, loops");
+  EXPECT_EQ(traits(tile + "x[i] = __shfl_down_sync(~0U, i, 1);"), "kept");
+  EXPECT_EQ(traits(outer + "for (int i = 0; i < 4; ++i; @inner) { x[4 * b + i] = 1; @barrier; }"), "kept");
+  EXPECT_EQ(traits(outer + "{ x[b] = 0; for (int i = 0; i < 4; ++i; @inner) x[n + 4 * b + i] = 1; }"), "kept");
+  EXPECT_EQ(traits(outer + "for (int i = 0; i < x[b]; ++i; @inner) x[n + 999 * b + i] = 1;"), "kept, loops");
+}
+
 TEST(OklRules, SeeWhatAMemberFunctionChanges) {
   const std::string start =
       "struct Sum { int s; int get() { int t = s; return t; } void add(int v) { s += v; } };"
