@@ -3,6 +3,7 @@
 // Waiting without sleeping, for what comes sooner than a thread would wake.
 
 #include <chrono>
+#include <mutex>
 #include <thread>
 
 namespace rill::detail {
@@ -25,5 +26,17 @@ bool spin_until(Done done, const std::chrono::microseconds& most = spin_time) {
   }
   return true;
 }
+
+/// A mutex on the way from one kernel to the next: the device would stand idle while the next holder woke.
+class EagerMutex {
+ public:
+  void lock() {
+    if (!spin_until([this] { return mutex_.try_lock(); })) mutex_.lock();
+  }
+  void unlock() { mutex_.unlock(); }
+
+ private:
+  std::mutex mutex_;
+};
 
 }  // namespace rill::detail

@@ -91,8 +91,8 @@ void Halos::keep_pace() {
     flush_all();
     if (!work()) poll_until(work);
   }
+  // No old message needs the open batch, which may as well go out with the next step's border.
   for (; in_flight_.size() >= most_in_flight; in_flight_.pop_front()) {
-    flush_all();
     // On the CPU, polling takes its time from the kernels.
     for (const State& message : in_flight_.front())
       !on_cpu || fiber_hooks() != nullptr ? wait_until([&] { return message->done(); })

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <string>
 
+#include "base/spin.hpp"
 #include "runtime/executor.hpp"
 #include "runtime/outside.hpp"
 #include "runtime/window.hpp"
@@ -125,7 +126,7 @@ class Engine {
   Pool device_pool_;
   Pool host_pool_;
   Window window_{*this};
-  std::mutex issue_mutex_;
+  EagerMutex issue_mutex_;
   Executor executor_;
   Outside outside_;
   std::vector<std::shared_ptr<Task>> holders_;  ///< Guarded by the issue mutex.
