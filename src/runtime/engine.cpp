@@ -207,8 +207,8 @@ bool Engine::tick() {
 
 /// The window as a whole never rests while some thread keeps adding to it.
 void Engine::issue_neglected() {
-  const std::uint64_t ops = std::exchange(last_tick_.ops_at_last_look, window_.ops_appended());
-  if (window_.open_count() == 0) return;
+  const auto [batch, ops] = std::exchange(last_look_, {window_.oldest_open(), window_.ops_appended()});
+  if (batch == 0 || batch != last_look_.batch) return;
   std::unique_lock lock(window_.mutex());
   const bool any = window_.close_neglected(ops);
   lock.unlock();

@@ -142,8 +142,11 @@ class Engine {
     std::uint64_t batch = 0;
     int age = 0;
     unsigned count = 0;
-    std::uint64_t ops_at_last_look = 0;
   } last_tick_;
+  struct {
+    std::uint64_t batch = 0;
+    std::uint64_t ops = 0;
+  } last_look_;
 };
 
 }  // namespace rill::detail
