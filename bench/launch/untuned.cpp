@@ -36,7 +36,7 @@ Program program_of(const Loop& loop) {
 
 Outcome run_untuned(Options options) {
   if (!options.steady_seconds) options.steady_seconds = 0.2;
-  options.quiet_seconds = std::min(options.quiet_seconds, 0.05);
+  options.quiet_seconds = std::min(options.quiet_seconds, 0.25);
   Outcome all{"us/kernel", {}, {}};
   for (Loop loop : {Loop{"short", 3, 2, 37},
                     {"item", 3, 1, 37, 1, false, true},

@@ -47,11 +47,11 @@ int usable_cpus() {
 std::shared_ptr<void> allocate_on_host(std::size_t size_bytes) {
   constexpr std::size_t huge_page_bytes = 2 << 20;
   const bool huge = size_bytes >= 2 * huge_page_bytes;
-  // Arrays that start alike make a processor take a load from one for that of a store to another, which can halve a
-  // stencil's speed. The step is odd, and in huge pages more than a small page.
-  const std::size_t step_bytes = (huge ? 53 : size_bytes >= 128 << 10 ? 3 : 0) * block_alignment_bytes;
+  // Arrays that start alike in huge pages make a processor take a load from one for that of a store to another, which
+  // can halve a stencil's speed. The step is odd, and more than a small page.
+  constexpr std::size_t step_bytes = 53 * block_alignment_bytes;
   static std::atomic<std::size_t> turn{0};
-  const std::size_t lead_bytes = step_bytes > 0 ? turn++ % 16 * step_bytes : 0;
+  const std::size_t lead_bytes = huge ? turn++ % 16 * step_bytes : 0;
   void* address = nullptr;
   if (size_bytes + lead_bytes < size_bytes ||
       posix_memalign(&address, huge ? huge_page_bytes : block_alignment_bytes, size_bytes + lead_bytes) != 0)

@@ -20,6 +20,7 @@ struct NativeSource {
   std::string preamble{};            ///< Comes before the text.
   bool is_okl = false;       ///< The text is the C++ that OKL has become, whatever the device's own language is.
   bool paths_first = false;  ///< As in BuildOptions.
+  bool waits_first = false;  ///< Its kernels keep the rules of prelude/early_launch.hpp.
 
   /// What the options say to a preprocessor: -D and -U as lines of source, and the folders of -I.
   std::string macro_lines() const;

@@ -130,8 +130,8 @@ void kernel_members(Source& source, Visit visit) {
 
 template <class Source, class Visit>
 void native_members(Source& source, Visit visit) {
-  auto& [path, text, folder, options, preamble, is_okl, paths_first] = source;
-  visit(path, text, folder, options, preamble, is_okl, paths_first);
+  auto& [path, text, folder, options, preamble, is_okl, paths_first, waits_first] = source;
+  visit(path, text, folder, options, preamble, is_okl, paths_first, waits_first);
 }
 
 }  // namespace rill::detail::net

@@ -10,7 +10,10 @@ class GpuEmitter final : public Emitter {
  public:
   GpuEmitter(const Unit& unit, const KernelSyntax& kernel, const Launches& launches, Dialect dialect,
              bool implied_barriers)
-      : Emitter(unit, kernel, launches), dialect_(dialect), implied_barriers_(implied_barriers) {}
+      : Emitter(unit, kernel, launches),
+        dialect_(dialect),
+        implied_barriers_(implied_barriers),
+        waits_first_(unit.waits_first) {}
 
  private:
   struct Group {
@@ -28,6 +31,10 @@ class GpuEmitter final : public Emitter {
                          *fixed_threads(2));
     return fmt::format("__global__ __launch_bounds__({})",
                        threads ? std::min<std::int64_t>(*threads, 1024) : nest().most_threads);
+  }
+
+  std::string first_statement() const override {
+    return waits_first_ ? "rill::kernel::wait_for_earlier_kernels();" : "";
   }
 
   std::string block_header() const override {
@@ -194,6 +201,7 @@ class GpuEmitter final : public Emitter {
 
   const Dialect dialect_;
   const bool implied_barriers_;
+  const bool waits_first_;
   Group group_;
   Effects pending_;               ///< Since the last barrier.
   bool ends_in_barrier_ = false;  ///< For the next block.

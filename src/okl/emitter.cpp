@@ -67,7 +67,7 @@ void Emitter::function(std::size_t number) {
     write(fmt::format("{} const {} {}", std::exchange(comma, ","),
                       is_real(launches_.formulas.type(extra.value)) ? "double" : "long long", extra.name));
   }
-  write(") {");
+  write(") {" + first_statement());
   write(nest_->setup);
   write(block_header() + " { unsigned rill_rest = rill_block;");
   for (std::size_t level = nest_->counts.size(); level-- > 1;) {

@@ -22,6 +22,7 @@ class Emitter {
   /// All that comes before the function's name, and the parameters that come before the kernel's.
   virtual std::string qualifiers() const = 0;
   virtual std::string leading_parameters() const { return ""; }
+  virtual std::string first_statement() const { return ""; }
   /// Text that gives `rill_block` to the block which follows it.
   virtual std::string block_header() const = 0;
   virtual void write_root(const Statement& root) { statement(root); }

@@ -106,6 +106,7 @@ struct Unit {
   Tokens shared;  ///< All that is outside the kernels.
   std::vector<KernelSyntax> kernels;
   bool helpers_loop = false;     ///< Something outside the kernels has a loop.
+  bool waits_first = false;      ///< As for NativeSource.
   bool may_see_threads = false;  ///< It names something of the GPU's own language, such as threadIdx or a shuffle.
 };
 

@@ -63,6 +63,10 @@ Translation::Translation(const NativeSource& source, Dialect target, bool implie
   unit_.helpers_loop =
       std::ranges::any_of(unit_.shared, [](const Token& token) { return token.is_any({"for", "while", "goto"}); });
   unit_.may_see_threads = std::ranges::any_of(lowered, is_of_a_gpu_language);
+  const auto restricts = [](const std::string& text) { return text.contains("restrict"); };
+  form_.waits_first = unit_.waits_first = target == Dialect::cuda && !unit_.may_see_threads &&
+                                          std::ranges::none_of(lowered, restricts, &Token::text) &&
+                                          std::ranges::none_of(source.options, restricts);
   if (target == Dialect::host) {
     for (KernelSyntax& kernel : unit_.kernels) widen_tiles(kernel.body);
   }

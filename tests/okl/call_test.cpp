@@ -61,6 +61,26 @@ TEST_P(OklCalls, TakePartInDependenciesAndReplay) {
   EXPECT_EQ(device().statistics().replayed_ops > before, bakes());
 }
 
+TEST_P(OklCalls, ReadOnlyWhatASlowKernelBeforeThemHasFinished) {
+  const auto program = Program::from_source(R"(
+      @kernel void step(const unsigned zero, const int* first, const int* in, int* out) {
+        const int gain = first[0] == in[3];
+        for (int i = 0; i < 4; ++i; @tile(2, @outer, @inner)) {
+          unsigned hash = in[i];
+          for (int turn = 0; turn < 2000; ++turn) hash = (hash ^ (hash >> 7)) * 31 + 1;
+          out[i] = in[i] + gain + (hash & zero);
+        }
+      })",
+                                            {.language = Language::okl}, device());
+  const auto step = program.kernel<unsigned, const int*, const int*, int*>("step");
+  auto a = zeros<int>({4}, device()), b = zeros<int>({4}, device());
+  constexpr int rounds = 20, turns = 50;
+  for (int round = 0; round < rounds; ++round, sync()) {
+    for (int turn = 0; turn < turns; ++turn) step(0U, a, a, b), step(0U, b, b, a);
+  }
+  EXPECT_TRUE(holds_only(a, 2 * rounds * turns));
+}
+
 TEST_P(OklCalls, ReachAllOfAnArrayThatTheyPointInto) {
   const AnyKernel add = adding(device()).build_any("add").get();
   auto bytes = array(std::vector{std::byte{1}, {}, {}, {}, std::byte{5}, {}, {}, {}}, device());

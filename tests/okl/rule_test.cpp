@@ -85,6 +85,23 @@ TEST(OklRules, JoinOnlyBlocksThatNoThreadCanTellApart) {
   EXPECT_EQ(traits(outer + "for (int i = 0; i < x[b]; ++i; @inner) x[n + 999 * b + i] = 1;"), "kept, loops");
 }
 
+TEST(OklRules, LetOnlyKernelsStartEarlyWhoseLoadsStayBehindTheWait) {
+  const auto starts_early = [](const std::string& in, const std::string& value, std::vector<std::string> options = {}) {
+    const std::string text = "@kernel void k(" + in +
+                             ", int* x) { for (int i = 0; i < 9; ++i; @tile(4, @outer, @inner)) x[i] = " + value +
+                             "; }";
+    const auto source =
+        detail::okl::Translation({"k.okl", text, ".", std::move(options)}, detail::Dialect::cuda).native_source(0);
+    EXPECT_EQ(source.text.contains("{rill::kernel::wait_for_earlier_kernels();"), source.waits_first);
+    return source.waits_first;
+  };
+  EXPECT_TRUE(starts_early("const int* in", "in[i]"));
+  EXPECT_FALSE(starts_early("@restrict const int* in", "in[i]"));
+  EXPECT_FALSE(starts_early("const int* __restrict in", "in[i]"));
+  EXPECT_FALSE(starts_early("const int* in", "__ldg(in + i)"));
+  EXPECT_FALSE(starts_early("const int* in", "in[i]", {"--restrict"}));
+}
+
 TEST(OklRules, SeeWhatAMemberFunctionChanges) {
   const std::string start =
       "struct Sum { int s; int get() { int t = s; return t; } void add(int v) { s += v; } };"

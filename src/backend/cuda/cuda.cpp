@@ -84,7 +84,7 @@ class CudaBackend final : public Backend {
     CUmodule module = nullptr;
     check(driver().cuModuleLoadData(&module, binary.data()), "loading a kernel");
     check(driver().cuModuleGetFunction(&kernel->function, module, source.entry.c_str()), "loading a kernel");
-    kernel->generated = true;
+    kernel->generated = kernel->waits_first = true;
     kernel->block_size = source.block_size;
     kernel->work_per_block = source.work_per_block;
     return kernel;
@@ -93,7 +93,7 @@ class CudaBackend final : public Backend {
   NativeModule build(const NativeSource& source, const std::vector<std::string>& names) override {
     const Nvrtc::Built built = nvrtc(architecture()).build(source, names, architecture());
     const CurrentContext current(context());
-    return load_native(device_, built.binary, built.symbols, names);
+    return load_native(device_, built.binary, built.symbols, names, source.waits_first);
   }
 
   NativeCode adopt(const std::function<void*()>& find, std::span<const std::uint64_t> signature) override {
@@ -121,7 +121,8 @@ class CudaBackend final : public Backend {
     }
     const Kernel* kernel = Kernel::of(command);
     if (kernel == nullptr) return static_cast<const Call&>(*command.code)(stream(lane), arguments);
-    kernel->launch(stream(lane), kernel->dispatch(arguments), dependent_launch_ && follows_kernel && kernel->generated);
+    kernel->launch(stream(lane), kernel->dispatch(arguments),
+                   dependent_launch_ && follows_kernel && kernel->waits_first);
     ends_in_kernel_[lane] = true;
   }
 

@@ -102,7 +102,8 @@ void BakedGraph::add_edges(bool dependent_launch) {
   for (const GraphSpec::Edge edge : spec_.edges) {
     CUgraphEdgeData kind{};
     const Kernel* later = Kernel::of(spec_.commands[edge.to]);
-    if (dependent_launch && Kernel::of(spec_.commands[edge.from]) != nullptr && later != nullptr && later->generated) {
+    if (dependent_launch && Kernel::of(spec_.commands[edge.from]) != nullptr && later != nullptr &&
+        later->waits_first) {
       kind.type = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC;
       kind.from_port = CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC;
     }

@@ -40,8 +40,8 @@ void Kernel::launch(CUstream stream, Dispatch dispatch, bool early) const {
   check(driver().cuLaunchKernelEx(&config, function, dispatch.parameters.data(), nullptr), "launching the kernel");
 }
 
-NativeCode load_native(CUdevice device, CUfunction function, std::string name,
-                       std::span<const std::uint64_t> signature) {
+NativeCode load_native(CUdevice device, CUfunction function, std::string name, std::span<const std::uint64_t> signature,
+                       bool waits_first) {
   const auto of_kernel = [&](CUfunction_attribute which) {
     int value = 0;
     check(driver().cuFuncGetAttribute(&value, which, function), "asking for a kernel's attribute");
@@ -55,6 +55,7 @@ NativeCode load_native(CUdevice device, CUfunction function, std::string name,
         "allowing a kernel its shared memory");
   auto kernel = std::make_shared<Kernel>();
   kernel->function = function;
+  kernel->waits_first = waits_first;
   for_each_parameter(signature, [&](std::uint64_t, std::uint32_t offset) { kernel->offsets.push_back(offset); });
   const NativeLimits limits{
       {of_device(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X), of_device(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y),
@@ -68,7 +69,7 @@ NativeCode load_native(CUdevice device, CUfunction function, std::string name,
 }
 
 NativeModule load_native(CUdevice device, const std::string& binary, const std::vector<std::string>& symbols,
-                         const std::vector<std::string>& names) {
+                         const std::vector<std::string>& names, bool waits_first) {
   const Elf elf(binary);
   NativeModule result{.listed = elf.function_names(entry_flag)};
   CUmodule module = nullptr;
@@ -78,7 +79,7 @@ NativeModule load_native(CUdevice device, const std::string& binary, const std::
     if (!elf.has_function(symbols[at], entry_flag)) continue;
     CUfunction function = nullptr;
     check(driver().cuModuleGetFunction(&function, module, symbols[at].c_str()), "loading a kernel");
-    kernel = load_native(device, function, names[at], elf.signature(at));
+    kernel = load_native(device, function, names[at], elf.signature(at), waits_first);
   }
   return result;
 }

@@ -18,7 +18,8 @@ struct Kernel final : Code {
   };
 
   CUfunction function = nullptr;
-  // A generated kernel takes its argument bytes as one parameter, and waits for the kernel before it by itself.
+  bool waits_first = false;  ///< For the kernel before it, by itself.
+  // A generated kernel takes its argument bytes as one parameter.
   bool generated = false;
   unsigned block_size = 0;
   std::int64_t work_per_block = 0;
@@ -43,10 +44,10 @@ struct Call final : Code {
 };
 
 /// The context must be current for both.
-NativeCode load_native(CUdevice device, CUfunction function, std::string name,
-                       std::span<const std::uint64_t> signature);
+NativeCode load_native(CUdevice device, CUfunction function, std::string name, std::span<const std::uint64_t> signature,
+                       bool waits_first = false);
 NativeModule load_native(CUdevice device, const std::string& binary, const std::vector<std::string>& symbols,
-                         const std::vector<std::string>& names);
+                         const std::vector<std::string>& names, bool waits_first);
 
 /// The context must be current.
 std::unique_ptr<Channel> make_channel(CUcontext context);

@@ -1,9 +1,6 @@
 #pragma once
 
 // What gpu.hpp needs of CUDA.
-//
-// A kernel may be launched while the one before it still runs, so it first waits for that one. Nothing in a kernel may
-// be __restrict__ or use __ldg: such loads can move above the wait.
 
 namespace rill::kernel {
 
@@ -11,14 +8,6 @@ RILL_INLINE std::int64_t nanoseconds() {
   std::int64_t now;
   asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now)::"memory");
   return now;
-}
-
-RILL_INLINE void wait_for_earlier_kernels() {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.wait;" ::: "memory");
-  // The next kernel's blocks would take the place of a large grid's own.
-  if (gridDim.x <= 512) asm volatile("griddepcontrol.launch_dependents;");
-#endif
 }
 
 /// The value that another thread of the warp has.

@@ -31,10 +31,19 @@ template <class T> RILL_INLINE T bit_and(T a, T b) { return a & b; }
 template <class T> RILL_INLINE T bit_or(T a, T b) { return a | b; }
 template <class T> RILL_INLINE T bit_xor(T a, T b) { return a ^ b; }
 template <class T> RILL_INLINE T bit_not(T x) { return std::is_same_v<T, bool> ? T(!x) : T(~x); }
-template <class T> RILL_INLINE T where(bool condition, T a, T b) { return condition ? a : b; }
 template <class T> RILL_INLINE T minimum(T a, T b) { return Extreme<T, true>::combine(a, b); }
 template <class T> RILL_INLINE T maximum(T a, T b) { return Extreme<T, false>::combine(a, b); }
 // clang-format on
+
+/// A choice between whole structs would put them in memory, under NVIDIA's OpenCL.
+template <class T>
+RILL_INLINE T where(bool condition, T a, T b) {
+  if constexpr (std::is_arithmetic_v<T>) {
+    return condition ? a : b;
+  } else {
+    return T(condition ? a.real() : b.real(), condition ? a.imag() : b.imag());
+  }
+}
 
 template <class T>
 RILL_INLINE T divide(T a, T b) {
