@@ -18,6 +18,7 @@ struct Combiner {
   Reducer reducer;
   NumberType type;
   bool wide_places = false;
+  bool of_truths = false;  ///< The values are 0 or 1, in a wider type.
 
   bool has_places() const { return reducer == Reducer::argmin || reducer == Reducer::argmax; }
   bool has_identity() const { return !has_places() && reducer != Reducer::min && reducer != Reducer::max; }
@@ -33,7 +34,7 @@ struct Combiner {
     if (has_places()) return fmt::format("FirstExtreme<{}, {}, {}>", type_name(type), type_name(place_type()), least);
     if (reducer == Reducer::sum) return fmt::format("Sum<{}>", type_name(type));
     if (reducer == Reducer::prod) return fmt::format("Product<{}>", type_name(type));
-    return fmt::format("Extreme<{}, {}>", type_name(type), least);
+    return fmt::format("{}<{}, {}>", of_truths ? "Bitwise" : "Extreme", type_name(type), least);
   }
 
   Function reducing(Function function) const {
@@ -220,6 +221,7 @@ Handle reduce(Reducer reducer, const Operation& each, const Argument* inputs, st
   const bool gpu = engine->backend().traits().vector_bytes > 0;
   if (narrow && (reducer == Reducer::sum || (gpu && reducer != Reducer::prod && !combiner.has_places()))) {
     first.type = {Kind::integer, each.result.is_signed, 4};
+    first.of_truths = each.result.kind == Kind::boolean;
   }
   Handle partials = results_for(*engine, domain, first, split);
   std::uint64_t size_bytes = Storage::of(partials)->device->device_bytes();

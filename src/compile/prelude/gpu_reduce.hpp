@@ -25,22 +25,6 @@ RILL_INLINE T fold_run(Reducer, const T* values) {
   return fold_fixed<Reducer, Count>(values);
 }
 
-/// A GPU's registers have 32 bits, and a compiler would narrow the value again at each step.
-template <int Count, class T, bool Least>
-  requires(sizeof(T) <= 2 && Count > 2)
-RILL_INLINE T fold_run(Extreme<T, Least>, const T* values) {
-  int best = values[0];
-  RILL_UNROLL for (int k = 1; k < Count; ++k) {
-    const int value = values[k];
-    if constexpr (std::is_same_v<T, bool>) {
-      best = Least ? best & value : best | value;
-    } else {
-      best = Least ? std::min(best, value) : std::max(best, value);
-    }
-  }
-  return T(best);
-}
-
 /// A narrow value and its place in the run fit one integer, whose least is the winner. That needs consecutive places,
 /// which an earlier stage's winners do not have; but at most two of those fit a vector.
 template <int Count, class T, class I, bool Least>

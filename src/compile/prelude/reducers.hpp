@@ -38,6 +38,14 @@ struct Extreme {
   static RILL_INLINE T combine(T a, T b) { return ((Least ? a < b : a > b) | (a != a)) ? a : b; }
 };
 
+/// The same for values that are 0 or 1. A compiler sees through it, and tests several bytes at once.
+template <class T, bool Least>
+struct Bitwise {
+  using Type = T;
+  static RILL_INLINE T identity() { return T(Least); }
+  static RILL_INLINE T combine(T a, T b) { return Least ? a & b : a | b; }
+};
+
 template <class T, class I>
 struct Ranked {
   T value;
