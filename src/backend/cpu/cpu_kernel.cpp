@@ -8,10 +8,14 @@
 namespace rill::detail {
 
 void CpuKernel::run(const std::byte* arguments, std::int64_t work) const {
-  if (!is_tiny(work)) return run_parallel(arguments, work);
+  constexpr int patience = 256;
+  const bool is_alone = is_tiny(work);
+  wary_runs_ = std::max(wary_runs_ - 1, 0);
+  if (!is_alone) return run_parallel(arguments, work);
   // Reading the clock costs as much as the smallest kernels, so those are timed only now and then.
-  if (++runs_ % 64 == 0 || !is_tiny(8 * work)) return run_timed(arguments, 0, work);
-  entry_(arguments, 0, work);
+  if (++runs_ % 64 != 0 && is_tiny(8 * work)) return entry_(arguments, 0, work);
+  run_timed(arguments, 0, work);
+  if (expected_ns(work) >= tiny_ns) wary_runs_ = patience;
 }
 
 void CpuKernel::run_timed(const std::byte* arguments, std::int64_t begin, std::int64_t end) const {

@@ -14,7 +14,7 @@ class CpuKernel final : public Code {
   /// On one thread. Until it has run, longer than any caller would wait.
   double expected_ns(std::int64_t work) const { return static_cast<double>(work) * item_ns_; }
   /// Whether it is known to end sooner than other threads could join in.
-  bool is_tiny(std::int64_t work) const { return expected_ns(work) < tiny_ns; }
+  bool is_tiny(std::int64_t work) const { return expected_ns(work) < (wary_runs_ > 0 ? tiny_ns / 2 : tiny_ns); }
 
   void run(const std::byte* arguments, std::int64_t work) const;
   /// On this thread, which any may do at any time.
@@ -31,6 +31,9 @@ class CpuKernel final : public Code {
   HostEntry entry_;
   mutable double item_ns_ = 1e6;
   mutable std::uint32_t runs_ = 0;
+  /// Counts down after it has proved too long for one thread. A share of it may look quicker than the whole, and each
+  /// change of way moves its elements between the threads' caches.
+  mutable int wary_runs_ = 0;
 };
 
 }  // namespace rill::detail
