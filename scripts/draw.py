@@ -36,7 +36,7 @@ def draw_timeline(axes: Axes, trace: Path, start: float, length: float) -> None:
 
 
 def draw_chart(axes: Axes, page: Path) -> None:
-    row = r"^\| `([\w-]+)`[ †]*\|[^|]*\|[^|]*\| ([\d.]+)x ([^|,]*)[^|]*\| ([\d.]+)x([^|]*)\|$"
+    row = r"^\| `([\w-]+)` \|[^|]*\|[^|]*\| ([\d.]+)x ([^|,]*)[^|]*\| ([\d.]+)x([^|]*)\|$"
     rows = re.findall(row, page.read_text(encoding="utf-8"), flags=re.MULTILINE)
     for place, (_, ratio, _, target, remark) in enumerate(rows):
         axes.barh(place, float(ratio) - 1, 0.7, 1, color="C3" if "missed" in remark else "C0")
