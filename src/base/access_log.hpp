@@ -29,16 +29,12 @@ class AccessLog {
 
   /// Adds an access that follows all that it conflicts with, and so stands for those that its write covers.
   void add(Entry entry, bool writes) {
-    if (writes) erase_within(entry.region());
+    if (writes) erase_if([&](const Entry& old) { return covers(entry.region(), old.region()); }, entry.region());
     add_unordered(std::move(entry), writes);
   }
 
   /// Adds an access that stands for no other.
   void add_unordered(Entry entry, bool writes) { (writes ? writes_ : reads_).add(std::move(entry)); }
-
-  void erase_within(const Region& region) {
-    erase_if([&](const Entry& old) { return covers(region, old.region()); }, region);
-  }
 
   /// It need not ask about those that are far from `near`.
   template <class Predicate>

@@ -1,7 +1,9 @@
 #include "base/region.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
+#include <span>
 
 namespace rill::detail {
 namespace {
@@ -57,6 +59,38 @@ class StrideSum {
   int size_ = 0;
   int budget_ = 1 << 14;
 };
+
+/// The axes of `outer` are in order of falling stride.
+bool box_contains(const Region& outer, const Region& inner) {
+  std::array<std::int64_t, max_rank> greatest{};
+  // Moves the greatest coordinates on by so many times that distance, and says whether they stay inside.
+  const auto advance = [&](std::int64_t distance, std::int64_t times) {
+    for (int axis = 0; axis < outer.rank && distance > 0 && outer.axes[axis].stride > 0; ++axis) {
+      greatest[axis] += distance / outer.axes[axis].stride * times;
+      distance %= outer.axes[axis].stride;
+      if (greatest[axis] >= outer.axes[axis].extent) return false;
+    }
+    return distance == 0 || times == 0;
+  };
+  if (!advance(inner.offset - outer.offset, 1)) return false;
+  const std::span axes(inner.axes.data(), inner.rank);
+  if (std::ranges::all_of(axes, [&](Region::Axis axis) { return advance(axis.stride, axis.extent - 1); })) return true;
+
+  const auto longest =
+      std::ranges::max_element(axes, {}, [](Region::Axis axis) { return (axis.extent - 1) * axis.stride; });
+  const std::int64_t half = longest->extent / 2;
+  Region front = inner;
+  Region back = inner;
+  front.axes[longest - axes.begin()].extent = half;
+  back.axes[longest - axes.begin()].extent -= half;
+  back.offset += half * longest->stride;
+  return box_contains(outer, front) && box_contains(outer, back);
+}
+
+bool is_confined_to_another_part(const Region& outer, const Region& inner) {
+  return outer.part.partition != 0 &&
+         (outer.part.partition != inner.part.partition || outer.part.index != inner.part.index);
+}
 
 bool is_all(const Region& region, std::int64_t storage_size) {
   return region.contiguous() && region.axes[0].extent == storage_size && region.part.partition == 0;
@@ -126,12 +160,18 @@ bool may_overlap(const Region& a, const Region& b) noexcept {
 bool covers(const Region& outer, const Region& inner) noexcept {
   if (outer.whole()) return true;
   if (inner.whole()) return false;
-  if (outer.part.partition != 0 &&
-      (outer.part.partition != inner.part.partition || outer.part.index != inner.part.index)) {
-    return false;
-  }
+  if (is_confined_to_another_part(outer, inner)) return false;
   if (!outer.contiguous()) return same_elements(outer, inner);
   return outer.offset <= inner.offset && inner.offset + span_of(inner) <= outer.offset + span_of(outer);
+}
+
+bool contains(const Region& outer, const Region& inner, std::int64_t storage_size) noexcept {
+  if (covers(outer, inner)) return true;
+  if (is_confined_to_another_part(outer, inner)) return false;
+  if (inner.whole()) return element_count(outer) == storage_size && span_of(outer) == storage_size - 1;
+  Region sorted = outer;
+  std::ranges::stable_sort(std::span(sorted.axes.data(), sorted.rank), std::greater(), &Region::Axis::stride);
+  return box_contains(sorted, inner);
 }
 
 }  // namespace rill::detail

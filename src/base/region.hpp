@@ -61,5 +61,8 @@ bool may_overlap(const Region& a, const Region& b) noexcept;
 
 /// True only if `outer` certainly has every element of `inner`.
 bool covers(const Region& outer, const Region& inner) noexcept;
+/// The same, but sure to be true if a slice of a storage of `storage_size` elements has them. It may take a step for
+/// each row.
+bool contains(const Region& outer, const Region& inner, std::int64_t storage_size) noexcept;
 
 }  // namespace rill::detail

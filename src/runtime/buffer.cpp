@@ -62,11 +62,13 @@ void Buffer::mark(const Region& region, const FailurePtr& failure) {
 
 bool Buffer::has_mark_within(const Region& region) const {
   bool has_one = false;
-  marks_.conflicts(region, false, [&](const Mark& mark) { has_one |= covers(region, mark.where); });
+  marks_.conflicts(region, false, [&](const Mark& mark) { has_one |= contains(region, mark.where, elements); });
   return has_one;
 }
 
-void Buffer::clear_marks_within(const Region& region) { marks_.erase_within(region); }
+void Buffer::clear_marks_within(const Region& region) {
+  marks_.erase_if([&](const Mark& mark) { return contains(region, mark.where, elements); }, region);
+}
 
 void Buffer::claim(const Region& region, Mode mode, std::shared_ptr<Task> task, bool ordered) {
   drop_finished_claims();

@@ -36,6 +36,7 @@ class Buffer final : public Counted {
   std::size_t size_bytes() const noexcept { return size_bytes_; }
 
   Engine& engine;
+  std::int64_t elements = 0;  ///< Of its storage, if it has one. Set before it is shared.
 
   // Guarded by the window's mutex.
   SlotMemo in_window;

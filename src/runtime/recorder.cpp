@@ -167,6 +167,7 @@ void Recorder::move_to_device(Storage& storage, bool keep) {
 void Recorder::move_to_host(Storage& storage, bool keep) {
   if (storage.host) return;
   storage.host = engine_->make_buffer(Space::host, storage.device->size_bytes());
+  storage.host->elements = storage.size;
   if (keep) download(storage, {}, *storage.host);
 }
 

@@ -17,7 +17,9 @@ class Storage final : public Counted {
         type(element),
         size(elements),
         is_pinned(space == Space::host),
-        device(owner.make_buffer(space, elements * element.size_bytes)) {}
+        device(owner.make_buffer(space, elements * element.size_bytes)) {
+    device->elements = elements;
+  }
 
   static Storage* of(const Handle& array) noexcept { return static_cast<Storage*>(array.storage.get()); }
 

@@ -66,6 +66,20 @@ TEST_P(Failures, AreClearedByEveryKindOfOverwrite) {
   EXPECT_TRUE(holds_only(a, 5));
 }
 
+TEST_P(Failures, AreClearedByAStridedOrTransposedOverwriteThatHasAllTheirElements) {
+  auto a = zeros<int>({3, 4}, device());
+  const auto spoil_rows = [](View<int, 2>) { throw Mishap("spoilt"); };
+  EXPECT_THROW_NAMING(on_host(spoil_rows, a.slice(1, 3).slice_axis(1, 0, 4, 2)).get(), Mishap, "spoilt");
+  a.slice_axis(1, 0, 2).fill(1);
+  EXPECT_THROW_NAMING(a.to_vector(), Mishap, "spoilt");
+  a.slice_axis(1, 0, 3).fill(0);
+  EXPECT_TRUE(holds_only(a, 0));
+
+  EXPECT_THROW_NAMING(on_host(spoil_rows, a).get(), Mishap, "spoilt");
+  a.transpose() = ones<int>({4, 3}, device());
+  EXPECT_TRUE(holds_only(a, 1));
+}
+
 TEST_P(Failures, OutlastUpdatesAndPartialOverwrites) {
   auto a = zeros<int>({6}, device());
   on_host(spoil, a.slice(0, 4));

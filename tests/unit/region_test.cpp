@@ -97,6 +97,7 @@ TEST(Regions, CoverOnlyWhatTheyHoldAndIntervalsCoverAllOfThat) {
     const bool must_know = region(outer).contiguous() || members(inner) == members(outer);
     const bool covered = covers(region(outer), region(inner));
     ASSERT_TRUE(covered ? holds : !(holds && must_know)) << "trial " << trial;
+    ASSERT_EQ(contains(region(outer), region(inner), grid_size), holds) << "trial " << trial;
   }
 }
 
