@@ -7,8 +7,27 @@
 #include "array/idle_copy.hpp"
 #include "array/transfer.hpp"
 #include "compile/builtins.hpp"
+#include "runtime/future_task.hpp"
 
 namespace rill::detail {
+namespace {
+
+/// Marks an array whose write stopped midway with the exception that is being handled, and throws that.
+[[noreturn]] void fail_midway(const Handle& array, const Origin& origin) {
+  const FailurePtr failure = report_failure(std::current_exception(), origin);
+  const auto task = std::make_shared<GateTask>(origin);
+  Recorder recorder(Storage::of(array)->engine, origin, {});
+  task->add_claim(Storage::of(array)->buffer(), part_region_of(array), Mode::overwrite);
+  task->take_ticket(1);
+  recorder.post(task);
+  recorder.unlock();
+  task->open_with(ended_future(failure));
+  task->unblock();
+  recorder.commit();
+  failure->raise();
+}
+
+}  // namespace
 
 void record_copy(Recorder& recorder, const Handle& from, const Handle& to) {
   const Storage& source = *Storage::of(from);
@@ -66,9 +85,10 @@ void fill(const Handle& to, const void* value, CallSite site) {
 }
 
 void write_from(const Handle& array, const void* from, std::size_t count, CallSite site) {
-  check_count(array, count, {"copy_from", site});
-  if (count == 0 || write_if_at_rest(array, from, {"copy_from", site})) return;
-  if (is_worth_a_direct_copy(array) && is_at_rest(array)) return write_directly(array, from, {"copy_from", site});
+  const Origin origin{"copy_from", site};
+  check_count(array, count, origin);
+  if (count == 0 || write_if_at_rest(array, from, origin)) return;
+  if (is_worth_a_direct_copy(array) && is_at_rest(array)) return write_directly(array, from, origin);
   // The values go to new memory, so the caller waits for none of the array's uses; in pieces, so there is room.
   const Storage& storage = *Storage::of(array);
   const std::uint64_t piece_bytes =
@@ -79,9 +99,14 @@ void write_from(const Handle& array, const void* from, std::size_t count, CallSi
   if (!flat) return copy(make_array(storage.type, array.shape, from, count, device_of(array), site), array, site);
   for (std::int64_t at = 0; at < array.shape.size(); at += step) {
     const Handle piece = slice(*flat, 0, at, std::min(at + step, array.shape.size()), 1, site);
-    copy(make_array(storage.type, piece.shape, static_cast<const std::byte*>(from) + at * storage.type.size_bytes,
-                    piece.shape.size(), device_of(array), site),
-         piece, site);
+    try {
+      copy(make_array(storage.type, piece.shape, static_cast<const std::byte*>(from) + at * storage.type.size_bytes,
+                      piece.shape.size(), device_of(array), site),
+           piece, site);
+    } catch (const Error&) {
+      if (at > 0) fail_midway(array, origin);
+      throw;
+    }
     storage.engine.flush();
   }
 }

@@ -173,7 +173,7 @@ HostAccess::Placed HostAccess::stage(Entry& entry, HostTask& task) {
     record_copy(recorder, entry.array, compact);
   }
   if (has_own_memory(storage)) {
-    entry.staged = storage.engine.make_buffer(Space::host, compact.shape.size() * storage.type.size_bytes);
+    entry.staged = storage.engine.make_buffer(Space::host, compact.shape.size(), storage.type.size_bytes);
     if (keep) recorder.download(*Storage::of(compact), region_of(compact), *entry.staged);
   } else {
     entry.staged = Storage::of(compact)->device;

@@ -38,7 +38,7 @@ class Loan {
 
   ~Loan() {
     if (in_forked_child()) return;
-    task_->end();
+    task_->end(write_failure_);
     if (!lent_) return;
     const ScopeGuard plain({});
     access_.relock();
@@ -58,9 +58,14 @@ class Loan {
     copy_out(*task_, placed_, to);
   }
 
-  void copy_from(const void* from) const {
+  void copy_from(const void* from) {
     if (task_->failure()) task_->failure()->raise();
-    copy_in(*task_, placed_, from);
+    try {
+      copy_in(*task_, placed_, from);
+    } catch (const Error&) {
+      write_failure_ = report_failure(std::current_exception(), task_->origin());
+      write_failure_->raise();
+    }
   }
 
   const HostAccess::Placed& placed() const { return placed_; }
@@ -71,6 +76,7 @@ class Loan {
   Mode mode_;
   HostAccess::Placed placed_;
   Ref<Storage> lent_;
+  FailurePtr write_failure_;
 };
 
 }  // namespace

@@ -50,7 +50,7 @@ void fill_new(Storage& storage, const void* data, const Origin& origin) {
   if (own_memory && size_bytes < direct_bytes) {
     // If the upload found no memory later, these values would be lost.
     engine.reserve(*storage.device, false, origin);
-    storage.host = engine.make_buffer(Space::host, size_bytes);
+    storage.host = engine.make_buffer(Space::host, storage.size, storage.type.size_bytes);
   }
   Buffer& first = storage.buffer();
   Engine::Reserved address;

@@ -32,7 +32,7 @@ void* allocate_pinned(Device device, std::size_t count, std::size_t element_byte
     fail<OutOfMemory>(origin, "{} elements of {} bytes overflow a size", count, element_bytes);
   if (Pool& pool = engine.pool(Space::host); size_bytes > pool.limit_bytes())
     fail<OutOfMemory>(origin, "{}", pool.describe_refusal(size_bytes));
-  Ref<Buffer> buffer = engine.make_buffer(Space::host, std::max<std::size_t>(size_bytes, 1));
+  Ref<Buffer> buffer = engine.make_buffer(Space::host, 1, std::max<std::size_t>(size_bytes, 1));
   void* address = engine.reserve(*buffer, true, origin).get();
   const std::lock_guard lock(PinnedAllocations::get().mutex);
   PinnedAllocations::get().buffers.emplace(address, std::move(buffer));

@@ -62,12 +62,12 @@ void Buffer::mark(const Region& region, const FailurePtr& failure) {
 
 bool Buffer::has_mark_within(const Region& region) const {
   bool has_one = false;
-  marks_.conflicts(region, false, [&](const Mark& mark) { has_one |= contains(region, mark.where, elements); });
+  marks_.conflicts(region, false, [&](const Mark& mark) { has_one |= contains(region, mark.where, elements_); });
   return has_one;
 }
 
 void Buffer::clear_marks_within(const Region& region) {
-  marks_.erase_if([&](const Mark& mark) { return contains(region, mark.where, elements); }, region);
+  marks_.erase_if([&](const Mark& mark) { return contains(region, mark.where, elements_); }, region);
 }
 
 void Buffer::claim(const Region& region, Mode mode, std::shared_ptr<Task> task, bool ordered) {

@@ -25,8 +25,9 @@ struct SlotMemo {
 /// That host copy stays beside the block for as long as it is current, or for good if it is borrowed.
 class Buffer final : public Counted {
  public:
-  Buffer(Engine& owner, Pool& pool, std::size_t size_bytes) : engine(owner), pool_(pool), size_bytes_(size_bytes) {
-    pool.wanted_bytes += size_bytes;
+  Buffer(Engine& owner, Pool& pool, std::int64_t elements, std::size_t element_bytes)
+      : engine(owner), pool_(pool), elements_(elements), size_bytes_(elements * element_bytes) {
+    pool.wanted_bytes += size_bytes_;
   }
   ~Buffer() override {
     unbind();
@@ -36,7 +37,6 @@ class Buffer final : public Counted {
   std::size_t size_bytes() const noexcept { return size_bytes_; }
 
   Engine& engine;
-  std::int64_t elements = 0;  ///< Of its storage, if it has one. Set before it is shared.
 
   // Guarded by the window's mutex.
   SlotMemo in_window;
@@ -134,6 +134,7 @@ class Buffer final : public Counted {
   void outdate_host_copy() noexcept;
 
   Pool& pool_;
+  const std::int64_t elements_;
   const std::size_t size_bytes_;
   std::unique_ptr<Block> block_;
   std::shared_ptr<void> host_;

@@ -88,7 +88,7 @@ std::vector<Task*> Engine::holders() {
 }
 
 Ref<Buffer> Engine::make_token() {
-  Ref<Buffer> token = make_buffer(Space::device, 0);
+  Ref<Buffer> token = make_buffer(Space::device, 0, 0);
   token->adopt(std::make_unique<Block>());
   return token;
 }

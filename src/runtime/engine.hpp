@@ -40,8 +40,8 @@ class Engine {
     return action();
   }
 
-  Ref<Buffer> make_buffer(Space space, std::size_t size_bytes) {
-    return Ref(new Buffer(*this, pool(space), size_bytes));
+  Ref<Buffer> make_buffer(Space space, std::int64_t elements, std::size_t element_bytes) {
+    return Ref(new Buffer(*this, pool(space), elements, element_bytes));
   }
   Ref<Buffer> make_token();
 

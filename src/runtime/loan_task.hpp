@@ -28,8 +28,9 @@ class LoanTask final : public HostTask {
   void abandon(const FailurePtr& /*fault*/) override { give_turn(); }
 
   /// Later Ops follow this in place of the earlier ones, so it does not finish before those have.
-  void end() {
-    let_go(nullptr);
+  /// A failure marks what it was to write.
+  void end(const FailurePtr& failure = nullptr) {
+    let_go(failure);
     arrive();
     start_ready_tasks();
   }

@@ -119,13 +119,15 @@ void Recorder::put_on_stream(HostTask& task) {
   for (const Ref<Buffer>& token : stream_->awaited) task.add_claim(*token, {}, Mode::read);
 }
 
-void Recorder::transfer(OpKind kind, Window::Use to, Window::Use from, ElementType type) {
+void Recorder::transfer(OpKind kind, Window::Use to, Window::Use from, const Storage& storage) {
+  const ElementType type = storage.type;
   constexpr std::size_t tiny_bytes = 8 << 10;
   constexpr std::size_t heavy_bytes = 256 << 10;
   const std::size_t size_bytes =
       to.region->whole() ? to.buffer->size_bytes() : to.region->inner().extent * type.size_bytes;
-  OpTraits traits{
-      .kind = kind, .heavy = size_bytes >= heavy_bytes, .mirrors = to.region->whole() && from.region->whole()};
+  OpTraits traits{.kind = kind,
+                  .heavy = size_bytes >= heavy_bytes,
+                  .mirrors = (kind == OpKind::upload ? from : to).buffer == storage.host.get()};
   if (size_bytes <= tiny_bytes && type.size_bytes <= 16 && engine_->backend().traits().reaches_host_memory) {
     // A kernel is quicker than a turn of the copy engine, and fuses with the one that makes or takes the elements.
     const Function& copy = copy_function(type);
@@ -145,12 +147,12 @@ void Recorder::transfer(OpKind kind, Window::Use to, Window::Use from, ElementTy
 
 void Recorder::download(const Storage& from, const Region& region, Buffer& to) {
   transfer(OpKind::download, {&to, &all_elements, offsetof(Transfer, to), Mode::overwrite},
-           {from.device.get(), &region, offsetof(Transfer, from), Mode::read}, from.type);
+           {from.device.get(), &region, offsetof(Transfer, from), Mode::read}, from);
 }
 
 void Recorder::upload(Buffer& from, const Region& from_region, const Storage& to, const Region& region) {
   transfer(OpKind::upload, {to.device.get(), &region, offsetof(Transfer, to), Mode::overwrite},
-           {&from, &from_region, offsetof(Transfer, from), Mode::read}, to.type);
+           {&from, &from_region, offsetof(Transfer, from), Mode::read}, to);
 }
 
 void Recorder::move_to_device(Storage& storage, bool keep) {
@@ -166,8 +168,7 @@ void Recorder::move_to_device(Storage& storage, bool keep) {
 
 void Recorder::move_to_host(Storage& storage, bool keep) {
   if (storage.host) return;
-  storage.host = engine_->make_buffer(Space::host, storage.device->size_bytes());
-  storage.host->elements = storage.size;
+  storage.host = engine_->make_buffer(Space::host, storage.size, storage.type.size_bytes);
   if (keep) download(storage, {}, *storage.host);
 }
 

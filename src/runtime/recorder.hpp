@@ -113,7 +113,7 @@ class Recorder {
   [[noreturn]] void refuse_unwritten() const;
   void append(const Function* function, OpTraits traits, std::span<const std::byte> arguments, const Domain* domain,
               Uses& uses);
-  void transfer(OpKind kind, Window::Use to, Window::Use from, ElementType type);
+  void transfer(OpKind kind, Window::Use to, Window::Use from, const Storage& storage);
 
   Engine* engine_;
   Origin origin_;

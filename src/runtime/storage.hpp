@@ -17,9 +17,7 @@ class Storage final : public Counted {
         type(element),
         size(elements),
         is_pinned(space == Space::host),
-        device(owner.make_buffer(space, elements * element.size_bytes)) {
-    device->elements = elements;
-  }
+        device(owner.make_buffer(space, elements, element.size_bytes)) {}
 
   static Storage* of(const Handle& array) noexcept { return static_cast<Storage*>(array.storage.get()); }
 

@@ -80,6 +80,24 @@ TEST_P(Failures, AreClearedByAStridedOrTransposedOverwriteThatHasAllTheirElement
   EXPECT_TRUE(holds_only(a, 1));
 }
 
+TEST_P(Failures, OfAnArrayThatNeverLeftTheHostAreClearedByATransposedOverwrite) {
+  auto a = array(std::vector<int>(12), {3, 4}, device());
+  EXPECT_THROW_NAMING(on_host([](View<int, 2>) { throw Mishap("spoilt"); }, a).get(), Mishap, "spoilt");
+  const auto set_all = [](OutView<int, 2> all) {
+    for (int at = 0; at < 12; ++at) all(at / 3, at % 3) = 7;
+  };
+  on_host(set_all, a.transpose());
+  EXPECT_TRUE(holds_only(a, 7));
+}
+
+TEST_P(Failures, SpreadToAllOfACopyWhereverTheArrayIs) {
+  auto a = array(Ints(6), device());
+  on_host(spoil, a.slice(0, 2));
+  const Array<int> b = a;
+  EXPECT_THROW_NAMING(b.slice(4, 6).to_vector(), Mishap, "spoilt");
+  EXPECT_TRUE(holds_only(a.slice(4, 6), 0));
+}
+
 TEST_P(Failures, OutlastUpdatesAndPartialOverwrites) {
   auto a = zeros<int>({6}, device());
   on_host(spoil, a.slice(0, 4));

@@ -237,6 +237,30 @@ TEST_P(Eviction, CannotHelpOneCallThatDoesNotFitWhichIsRefusedAtOnce) {
   EXPECT_TRUE(holds_only(b, 2));
 }
 
+TEST_P(Eviction, ThatFailsAWriteMidwayLeavesNoMixOfOldAndNew) {
+  if (device().kind() != "sim") GTEST_SKIP() << "only sim fails allocations on demand";
+  const Ints values(2 * size, 2);
+  int marked = 0;
+  for (int after = 0; after < 8; ++after) {
+    auto a = full<int>({2 * size}, 1, device());
+    int expected = 2;
+    sim::fail_allocations(device(), 1000, after);
+    try {
+      a.copy_from(values);
+    } catch (const OutOfMemory&) {
+      expected = 1;
+    }
+    sim::fail_allocations(device(), 0);
+    try {
+      EXPECT_TRUE(holds_only(a, expected)) << after;
+    } catch (const OutOfMemory&) {
+      ++marked;
+    }
+    take_unread_failures();
+  }
+  EXPECT_GT(marked, 0);
+}
+
 TEST_P(Eviction, CannotHelpALibraryCallEither) {
   if (device().kind() == "opencl") GTEST_SKIP() << "OpenCL has no library calls";
   auto a = zeros<int>({2 << 20}, device());

@@ -43,8 +43,8 @@ struct OpenBatches : ::testing::Test {
   }
 
   Engine& engine = Device("sim").engine();
-  const std::array<Ref<detail::Buffer>, 2> kept{engine.make_buffer(Space::device, 4),
-                                                engine.make_buffer(Space::device, 4)};
+  const std::array<Ref<detail::Buffer>, 2> kept{engine.make_buffer(Space::device, 1, 4),
+                                                engine.make_buffer(Space::device, 1, 4)};
   detail::Buffer* a = kept[0].get();
   detail::Buffer* b = kept[1].get();
   Window window{engine};
@@ -93,7 +93,7 @@ TEST_F(OpenBatches, CloseWhenTheirThreadStopsThoughAnotherGoesOn) {
 
 TEST_F(OpenBatches, AreOneWhileMemoryMayRunShort) {
   append(1, {a});
-  const Ref<detail::Buffer> large = engine.make_buffer(Space::device, engine.pool(Space::device).limit_bytes());
+  const Ref<detail::Buffer> large = engine.make_buffer(Space::device, 1, engine.pool(Space::device).limit_bytes());
   on_another_thread([&] { append(2, {b}), append(3, {large.get()}); });
   on_another_thread([&] { window.post(std::make_shared<LoanTask>(Origin{"read", {}})); });
   EXPECT_EQ(closed(), (Lines{{1, 2, 3}, {0}}));
