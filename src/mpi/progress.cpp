@@ -61,7 +61,7 @@ class Progress {
   /// The progress thread stays asleep for as long as these calls keep coming.
   static bool help() {
     Progress& self = get();
-    if (!self.is_awaited_ || has_spare_cpu()) return false;
+    if (!self.is_awaited_) return false;
     self.note_help();
     self.take_turn();
     return self.is_awaited_;
@@ -77,7 +77,7 @@ class Progress {
     for (Backoff backoff;; take_turn() ? backoff.reset() : std::this_thread::yield()) {
       std::unique_lock lock(mutex_);
       stands_by_ = was_helped_.exchange(false);
-      const auto rest = stands_by_ ? std::chrono::milliseconds(1) : backoff.rest();
+      const auto rest = stands_by_ ? std::chrono::microseconds(has_spare_cpu() ? 100 : 1000) : backoff.rest();
       if ((!posted_.empty() && !stands_by_) || rest.count() == 0) continue;
       is_awaited_ || stands_by_ ? static_cast<void>(woken_.wait_for(lock, rest)) : woken_.wait(lock);
     }

@@ -36,7 +36,7 @@ enum class Urgency : std::uint8_t { low, high };
 /// Calls `start` on the thread that drives them.
 void on_progress_thread(std::function<void()> start, Urgency urgency = Urgency::high);
 /// Without one, the progress thread's polls take their time from the kernels, and from the thread that queues them.
-/// Threads that wait in Rill then drive the messages, and it takes over within two milliseconds when none does.
+/// So when threads stop waiting in Rill, it takes the messages over within 2 ms, and not 0.2.
 bool has_spare_cpu();
 
 /// `co_await Until(done)` polls. What `done` throws is thrown there.

@@ -35,9 +35,9 @@ TileRun::TileRun(const Work& work, const CachedPlan& cached, const Launch& launc
   }
 
   // Staged tiles are small, to stay in the cache. Pinned ones need only keep the link busy, and prefer few, large
-  // copies.
+  // copies on two streams: more would only share it.
   const bool staged = std::ranges::any_of(streamed_, &Streamed::staged);
-  const int threads = std::min(copy_threads_for(total_bytes_), staged ? 64 : 2);
+  const int threads = staged ? copy_threads_for(total_bytes_) : 1;
   const std::uint64_t best_bytes =
       std::clamp<std::uint64_t>(total_bytes_ / (staged ? 4 * threads : 16), 256 << 10, staged ? 2 << 20 : 16 << 20);
   const std::uint64_t room_bytes =
