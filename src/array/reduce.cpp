@@ -235,6 +235,15 @@ Handle reduce(Reducer reducer, const Operation& each, const Argument* inputs, st
   return finish(std::move(partials), domain, first, combiner, split, origin);
 }
 
+Handle count_in_chunks(const Handle& mask, std::int64_t chunk, const Origin& origin) {
+  const Operation& each = Elementwise<"identity", std::int32_t, std::int32_t>::operation<Array<bool>>();
+  const Domain domain{mask.shape[0], mask.shape[0], 1, chunk, divide_up(mask.shape[0], chunk)};
+  Handle counts = new_array(Storage::of(mask)->engine, element_of(int32_type), {domain.chunks});
+  const Argument input{&mask, nullptr};
+  reduce_map(first_stage(each, {Reducer::sum, int32_type}), mask.shape, &input, {domain, counts}, origin);
+  return counts;
+}
+
 Handle reduce_index(const Function& function, Reducer reducer, NumberType type, RangeArgument range,
                     const Argument* arguments, const Origin& origin) {
   const Combiner combiner{reducer, type};

@@ -17,6 +17,9 @@ struct AxisSplit {
   Shape rest;  ///< Without the axis.
 };
 
+/// How many of a mask's elements are true, in each of its chunks. It has one axis, and is not empty.
+Handle count_in_chunks(const Handle& mask, std::int64_t chunk, const Origin& origin);
+
 /// Reduces what an index kernel returns.
 Handle reduce_index(const Function& function, Reducer reducer, NumberType type, RangeArgument range,
                     const Argument* arguments, const Origin& origin);

@@ -1,7 +1,9 @@
-// Running sums: the totals of chunks, their running sums in turn, and then each chunk on top of those.
-// The chunks follow from the shape and the device, so the bits are the same in every run.
+// Running sums: the totals of chunks, their running sums in turn, and then each chunk on top of those. Under CUDA, one
+// launch does all three for a long row. The chunks follow from the shape and the device, so the bits are the same in
+// every run.
 
 #include <rill/indexing.hpp>
+#include <rill/sequences.hpp>
 
 #include "array/arrays.hpp"
 #include "array/index_call.hpp"
@@ -12,44 +14,111 @@
 namespace rill::detail {
 namespace {
 
-const Function& scan_function(NumberType type, NumberType result, int team, bool only_total) {
-  const auto define = [&] {
-    const std::string source = fmt::format(
-        "(Index<4> i, View<{0}, 3> to, View<const {1}, 3> from, View<const {0}, 3> totals, std::int64_t chunk) "
-        "{{ maths::scan<{2}, {3}>(i, to, from, totals, chunk); }}",
-        type_name(result), type_name(type), team, only_total);
-    return define_maths("cumsum", source, 4,
-                        std::array{view_parameter(3, Mode::overwrite), view_parameter(3, Mode::read),
-                                   view_parameter(3, Mode::read), value_parameter(element_of(int64_type))});
-  };
-  return function_for(define, type, result, team, only_total);
-}
-
 /// Along the middle of three axes.
-Handle scan(const Handle& values, NumberType type, NumberType result_type, const Origin& origin) {
-  Engine& engine = Storage::of(values)->engine;
-  const std::int64_t outer = values.shape[0];
-  const std::int64_t length = values.shape[1];
-  const std::int64_t inner = values.shape[2];
-  const bool gpu = engine.backend().traits().vector_bytes > 0;
-  const int team = inner == 1 && length >= 16 ? engine.backend().traits().team_size : 1;
-  const bool enough_rows = outer * inner * team >= (gpu ? 1 << 17 : 256) && (gpu || inner == 1);
-  const std::int64_t chunk = enough_rows                        ? length
-                             : inner == 1 && (!gpu || team > 1) ? 2048
-                             : gpu && inner > 1                 ? 64
-                                                                : 16;
-  const std::int64_t chunks = divide_up(length, chunk);
+class Scan {
+ public:
+  Scan(const Handle& values, NumberType type, NumberType result_type, const Origin& origin)
+      : values_(values), type_(type), result_type_(result_type), origin_(origin) {}
 
-  const auto run = [&](bool only_total, const Handle& totals) {
-    Handle to = checked_array(engine, element_of(result_type), {outer, only_total ? chunks : length, inner}, origin);
-    const std::array<Argument, 4> arguments{{{&to}, {&values}, {&totals}, {nullptr, &chunk}}};
-    const Shape range{outer, chunks, inner, team};
-    IndexCall(scan_function(type, result_type, team, only_total), {range, nullptr}, arguments.data(), origin).queue();
-    return to;
-  };
-  const Handle none{.shape = {0, 0, 0}};
-  return run(false, chunks == 1 ? none : scan(run(true, none), result_type, result_type, origin));
-}
+  Handle run() const {
+    if (!gpu_ && inner_ >= 16 && outer_ * divide_up(inner_, stripe) >= 8) return in_stripes();
+    const bool fills_the_device = outer_ * inner_ * team_ >= (gpu_ ? 1 << 17 : 256) && (gpu_ || inner_ == 1);
+    const bool is_short = team_ == scan_block ? length_ <= 2 * team_ * batch_ : team_ > 1 || length_ <= 128;
+    if (fills_the_device || is_short) return in_chunks(length_);
+    if (team_ > 1 && is_cuda()) return at_once();
+    return in_chunks(team_ > 1 ? team_ * batch_ : gpu_ ? 64 : inner_ == 1 ? 2048 : 16);
+  }
+
+ private:
+  static constexpr std::int64_t stripe = 256;
+
+  /// Many short rows share a block.
+  int choose_team() const {
+    if (!gpu_ || inner_ > 1 || length_ < 16) return 1;
+    return length_ <= 448 || (length_ < 8192 && outer_ >= 4096) ? 32 : scan_block;
+  }
+
+  /// As many loads in flight for each thread as its registers, or a block's shared memory, hold with ease.
+  int choose_batch() const {
+    if (team_ == 1) return gpu_ && inner_ > 1 ? 16 : 8;
+    const int most = is_cuda() ? scan_batch(result_type_.size_bytes, 172) : scan_batch(result_type_.size_bytes);
+    return team_ < scan_block || length_ <= 7 * scan_block ? std::min(most, 7) : most;
+  }
+
+  bool is_cuda() const { return engine_.backend().traits().dialect == Dialect::cuda; }
+
+  Handle in_chunks(std::int64_t chunk) const {
+    const auto pass = [&](bool only_total, const Handle& totals) {
+      const auto define = [&] {
+        return define_pass(4, fmt::format(", View<const {}, 3> totals, std::int64_t chunk", type_name(result_type_)),
+                           fmt::format("scan<{}, {}, {}>(i, to, from, totals, chunk)", team_, batch_, only_total),
+                           {view_parameter(3, Mode::read), value_parameter(element_of(int64_type))});
+      };
+      const Handle lines = lines_of(totals);
+      return launch(function_for(define, type_, result_type_, std::array{team_, batch_}, only_total), chunk,
+                    only_total ? divide_up(length_, chunk) : length_, {&lines}, {nullptr, &chunk});
+    };
+    const Handle none{.shape = {0, 0, 0}};
+    return pass(false, chunk >= length_ ? none : Scan(pass(true, none), result_type_, result_type_, origin_).run());
+  }
+
+  Handle at_once() const {
+    const std::int64_t chunk = team_ * batch_;
+    const auto define = [&] {
+      return define_pass(4, ", View<std::uint64_t, 2> boards",
+                         fmt::format("scan_at_once<{}, {}>(i, to, from, boards)", team_, batch_),
+                         {view_parameter(2, Mode::update)});
+    };
+    const std::int64_t words = 2 * divide_up(length_, chunk) * result_type_.size_bytes / 4;
+    const auto boards = zeros<std::uint64_t>({outer_, words}, Device(engine_), origin_.site);
+    return launch(function_for(define, type_, result_type_, batch_), chunk, length_, {&boards.handle()}, {});
+  }
+
+  Handle in_stripes() const {
+    const auto define = [&] { return define_pass(2, "", fmt::format("scan_stripe<{}>(i, to, from)", stripe), {}); };
+    Handle result = checked_array(engine_, element_of(result_type_), values_.shape, origin_);
+    const std::array<Argument, 2> arguments{{{&result}, {&values_}}};
+    const Shape range{outer_, divide_up(inner_, stripe)};
+    IndexCall(function_for(define, type_, result_type_), {range, nullptr}, arguments.data(), origin_).queue();
+    return result;
+  }
+
+  Function define_pass(int rank, const std::string& declared, const std::string& call,
+                       std::vector<Parameter> parameters) const {
+    parameters.insert(parameters.begin(), {view_parameter(3, Mode::overwrite), view_parameter(3, Mode::read)});
+    return define_scan("cumsum",
+                       fmt::format("(Index<{}> i, View<{}, 3> to, View<const {}, 3> from{}) {{ maths::{}; }}", rank,
+                                   type_name(result_type_), type_name(type_), declared, call),
+                       rank, parameters);
+  }
+
+  Handle launch(const Function& function, std::int64_t chunk, std::int64_t results, Argument third,
+                Argument fourth) const {
+    Handle result = checked_array(engine_, element_of(result_type_), {outer_, results, inner_}, origin_);
+    const Handle to = lines_of(result);
+    const Handle from = lines_of(values_);
+    const std::array<Argument, 4> arguments{{{&to}, {&from}, third, fourth}};
+    const std::int64_t teams = team_ > 1 ? scan_block / team_ : 1;
+    const Shape range{divide_up(outer_, teams) * teams, divide_up(length_, chunk), inner_, team_};
+    IndexCall(function, {range, nullptr}, arguments.data(), origin_).queue();
+    return result;
+  }
+
+  /// With the line as the last axis, a kernel knows when its elements are neighbours.
+  Handle lines_of(const Handle& array) const { return transpose(array, std::array{0, 2, 1}, origin_.site); }
+
+  const Handle& values_;
+  const NumberType type_;
+  const NumberType result_type_;
+  const Origin& origin_;
+  Engine& engine_ = Storage::of(values_)->engine;
+  const std::int64_t outer_ = values_.shape[0];
+  const std::int64_t length_ = values_.shape[1];
+  const std::int64_t inner_ = values_.shape[2];
+  const bool gpu_ = engine_.backend().traits().vector_bytes > 0;
+  const int team_ = choose_team();
+  const int batch_ = choose_batch();
+};
 
 }  // namespace
 
@@ -59,7 +128,7 @@ Handle cumsum(NumberType type, NumberType result_type, const Handle& values, std
   const Shape shape = axis ? values.shape : Shape{split.length};
   if (shape.size() == 0) return checked_array(device_of(values).engine(), element_of(result_type), shape, origin);
   const Handle rows = reshaped_or_copied(values, {split.outer, split.length, split.inner}, site);
-  return reshape(scan(rows, type, result_type, origin), shape, site);
+  return reshape(Scan(rows, type, result_type, origin).run(), shape, site);
 }
 
 }  // namespace rill::detail

@@ -10,13 +10,16 @@ namespace rill::detail {
 namespace {
 
 /// A map of the place `i` and some scalars of 8 bytes. `source` has {0} for the element type.
-template <class... Scalars>
+template <bool SharesWork = false, class... Scalars>
 Handle generate(const char* source, NumberType type, const Shape& shape, Device device, const Origin& origin,
                 const Scalars&... scalars) {
   const auto define = [&] {
     const std::array parameters{value_parameter(element_of(type), Mode::overwrite),
                                 value_parameter(element_type<Scalars>)...};
-    return define_maths(origin.operation, fmt::format(fmt::runtime(source), type_name(type)), 1, parameters);
+    Function function =
+        define_maths(origin.operation, fmt::format(fmt::runtime(source), type_name(type)), 1, parameters);
+    function.shares_work = SharesWork;
+    return function;
   };
   Handle result = checked_array(device.engine(), element_of(type), shape, origin);
   const std::array arguments{Argument{&result, nullptr}, Argument{nullptr, &scalars}...};
@@ -72,8 +75,8 @@ Handle linspace(NumberType type, double first, double last, std::int64_t count, 
 }
 
 Handle random(NumberType type, const Shape& shape, std::uint64_t seed, Device device, CallSite site) {
-  return generate("(std::int64_t i, Out<{0}> x, std::uint64_t seed) {{ x = maths::random<{0}>(i, seed); }}", type,
-                  shape, device, {"random", site}, seed);
+  return generate<true>("(std::int64_t i, Out<{0}> x, std::uint64_t seed) {{ x = maths::random<{0}>(i, seed); }}", type,
+                        shape, device, {"random", site}, seed);
 }
 
 }  // namespace rill::detail

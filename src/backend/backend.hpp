@@ -153,7 +153,6 @@ struct BackendTraits {
   Dialect dialect = Dialect::host;
   int lanes = 1;  ///< For kernels. With more than one, the next two are for uploads and downloads.
   int vector_bytes = 0;
-  int team_size = 1;  ///< Of threads that exchange values with no barrier.
   std::uint64_t most_block_bytes = ~std::uint64_t{0};
   bool real_addresses = true;        ///< Otherwise they mean something only to the back end, and cannot be handed out.
   bool own_memory = false;           ///< Otherwise the host can use device memory.

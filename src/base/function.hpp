@@ -59,6 +59,7 @@ struct Function {
   std::string definition;  ///< Defines `symbol`, a struct with the static member function `body`.
   std::string symbol;
   bool is_loop_free = false;  ///< As far as those texts show.
+  bool shares_work = false;   ///< Much of what it computes is the same for a few neighbouring indices.
 
   /// Set if it is not Rill's to compile, and serves one device: a native kernel, or a call of a library.
   std::shared_ptr<const Code> code;

@@ -42,6 +42,14 @@ Function define_maths(std::string_view name, std::string_view signature_and_body
   return function;
 }
 
+Function define_scan(std::string_view name, std::string_view signature_and_body, int index_rank,
+                     std::span<const Parameter> parameters) {
+  Function function = define_maths(name, signature_and_body, index_rank, parameters);
+  function.shared += prelude::scan;
+  function.options.block_size = scan_block;
+  return function;
+}
+
 const Function& copy_function(ElementType type) {
   const auto define = [&] {
     return define_builtin("copy", fmt::format("(Out<{0}> to, const {0}& from) {{ to = from; }}", bits_name(type)), 0,

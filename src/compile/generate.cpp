@@ -60,6 +60,11 @@ std::vector<std::uint32_t> addresses_of(const KernelSpec& spec) {
   return offsets;
 }
 
+/// Whether the CPU takes a few indices at a time, unrolled, and not a loop for the compiler to vectorise.
+bool runs_in_groups(const KernelSpec& spec) {
+  return !spec.form.interleaved && std::ranges::any_of(spec.steps, &Function::shares_work);
+}
+
 /// The users' code, each piece once.
 void define_functions(std::string& text, const KernelSpec& spec) {
   std::vector<const Function*> defined;
@@ -111,7 +116,9 @@ class BodyWriter {
       line(before_, "Pace<{}> pace;", widest);
       line(loop_, "pace.step(k);");
     }
-    line(text, "{}RILL_EACH(k, run) {{\n{}}}\n{}", before_, loop_, after);
+    const bool unrolls = runs_in_groups(spec_) && !tail;
+    line(text, "{}{} {{\n{}}}\n{}", before_,
+         unrolls ? "RILL_UNROLL for (int k = 0; k < Run::count; ++k)" : "RILL_EACH(k, run)", loop_, after);
   }
 
  private:
@@ -210,7 +217,8 @@ KernelSource generate(const KernelSpec& spec, Dialect dialect) {
   line(text, "static constexpr int block_size = {}, width = {};", block_size, spec.form.width);
   line(text, "static constexpr int walk_offset = {}, unroll = {};", spec.form.walk_offset,
        spec.steps.size() - spec.form.tail_steps <= 4 && !spec.form.contract ? 4 : 1);
-  line(text, "static constexpr bool packed = {}, is_map = {};", spec.form.packed, !spec.form.contract);
+  line(text, "static constexpr bool packed = {}, is_map = {}, in_groups = {};", spec.form.packed, !spec.form.contract,
+       runs_in_groups(spec));
   const bool has_one_shape = spec.shapes.size() == 1 && !spec.form.interleaved;
   line(text, "static constexpr int sole_rank = {}, sole_offset = {};", has_one_shape ? spec.shapes[0].rank : 0,
        has_one_shape ? spec.shapes[0].offset : 0);

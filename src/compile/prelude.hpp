@@ -13,6 +13,7 @@ namespace rill::detail::prelude {
 std::string of(Dialect dialect);
 
 extern const std::string_view maths;
+extern const std::string_view scan;
 extern const std::string_view opencl_builtins;
 // For users' own sources.
 extern const std::string_view native_type;

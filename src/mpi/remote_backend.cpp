@@ -67,7 +67,6 @@ BackendTraits seen_from_afar(const BackendTraits& there) {
   return {.dialect = there.dialect,
           .lanes = there.lanes,
           .vector_bytes = there.vector_bytes,
-          .team_size = there.team_size,
           .most_block_bytes = there.most_block_bytes,
           .real_addresses = false,
           .own_memory = true,

@@ -10,10 +10,7 @@ class GpuEmitter final : public Emitter {
  public:
   GpuEmitter(const Unit& unit, const KernelSyntax& kernel, const Launches& launches, Dialect dialect,
              bool implied_barriers)
-      : Emitter(unit, kernel, launches),
-        dialect_(dialect),
-        implied_barriers_(implied_barriers),
-        waits_first_(unit.waits_first) {}
+      : Emitter(unit, kernel, launches), dialect_(dialect), implied_barriers_(implied_barriers) {}
 
  private:
   struct Group {
@@ -34,7 +31,7 @@ class GpuEmitter final : public Emitter {
   }
 
   std::string first_statement() const override {
-    return waits_first_ ? "rill::kernel::wait_for_earlier_kernels();" : "";
+    return unit().waits_first ? "rill::kernel::wait_for_earlier_kernels();" : "";
   }
 
   std::string block_header() const override {
@@ -201,7 +198,6 @@ class GpuEmitter final : public Emitter {
 
   const Dialect dialect_;
   const bool implied_barriers_;
-  const bool waits_first_;
   Group group_;
   Effects pending_;               ///< Since the last barrier.
   bool ends_in_barrier_ = false;  ///< For the next block.

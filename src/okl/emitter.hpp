@@ -45,6 +45,7 @@ class Emitter {
   void write(std::string_view text);
   void write_line(std::string_view text);
 
+  const Unit& unit() const { return unit_; }
   const Nest& nest() const { return *nest_; }
   std::optional<std::int64_t> fixed_threads(int axis) const { return launches_.formulas.fixed(nest_->block[axis]); }
   /// Null unless it is a constant.

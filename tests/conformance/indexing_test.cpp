@@ -172,8 +172,22 @@ TEST_P(Cumsum, IsRightAtAwkwardSizesAndTakesIntegersIn64Bits) {
   EXPECT_EQ(cumsum(counting({2, 0}, device()), 1).shape(), (Shape{2, 0}));
 }
 
+TEST_P(Cumsum, IsRightOnLongLinesOfEachWidth) {
+  for (const Shape shape : {Shape{1, 1'100'003}, Shape{5, 33'001}}) {
+    const Array<int> digits = counting(shape, device()) % 7;
+    const auto expected = tabulate<int64_t>(shape.size(), [&, total = int64_t{0}](int64_t i) mutable {
+      return total = (i % shape[1] == 0 ? 0 : total) + i % 7;
+    });
+    EXPECT_TRUE(has(cumsum(digits, 1), expected));
+    EXPECT_TRUE(has(cast<int64_t>(cumsum(cast<float>(digits), 1)), expected));
+    const auto both = cumsum(cast<std::complex<double>>(digits) * std::complex<double>(1, 2), 1);
+    EXPECT_TRUE(has(cast<int64_t>(imag(both) - real(both)), expected));
+  }
+}
+
 TEST_P(Cumsum, RunsAlongAnyAxisOrInRowMajorOrder) {
-  for (const Shape shape : {Shape{2, 3, 4}, Shape{3, 8193, 5}, Shape{8193, 1, 3}, Shape{3, 1, 70'001}}) {
+  for (const Shape shape :
+       {Shape{2, 3, 4}, Shape{3, 8193, 5}, Shape{8193, 1, 3}, Shape{3, 1, 70'001}, Shape{9, 5, 301}}) {
     const auto a = counting(shape, device());
     int64_t stride = shape.size();
     for (int axis = 0; axis < 3; ++axis) {

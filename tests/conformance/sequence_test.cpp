@@ -1,4 +1,5 @@
 #include "conformance/numbers.hpp"
+#include "support/child.hpp"
 
 namespace rill::test {
 namespace {
@@ -67,9 +68,9 @@ TEST_P(Linspace, TakesCountsOfOneAndZeroAndRefusesLess) {
   EXPECT_THROW_NAMING(linspace(2.0, 3.0, -1, device()), ShapeError, "-1");
 }
 
-/// The first word of Philox4x32-10, from Salmon and others, "Parallel random numbers: as easy as 1, 2, 3".
+/// A word of the output of Philox4x32-10, from Salmon and others, "Parallel random numbers: as easy as 1, 2, 3".
 uint32_t philox(uint64_t place, uint64_t seed) {
-  uint32_t counter[] = {static_cast<uint32_t>(place), static_cast<uint32_t>(place >> 32), 0, 0};
+  uint32_t counter[] = {static_cast<uint32_t>(place / 4), static_cast<uint32_t>(place / 4 >> 32), 0, 0};
   uint32_t key[] = {static_cast<uint32_t>(seed), static_cast<uint32_t>(seed >> 32)};
   for (int round = 0; round < 10; ++round) {
     const uint64_t first = uint64_t{0xd2511f53} * counter[0];
@@ -81,18 +82,29 @@ uint32_t philox(uint64_t place, uint64_t seed) {
     key[0] += 0x9e3779b9;
     key[1] += 0xbb67ae85;
   }
-  return counter[0];
+  return counter[place % 4];
 }
 
 RILL_DEVICE_SUITE(RandomNumbers);
 
 TEST_P(RandomNumbers, ArePhiloxOfThePlaceAndTheSeedWhateverTheShape) {
-  EXPECT_EQ(random<uint32_t>({}, 0, device()).item(), 0x6627e8d5);
+  EXPECT_TRUE(has(random<uint32_t>({4}, 0, device()), {0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8}));
+  EXPECT_TRUE(has(random<uint64_t>({2}, 0, device()), {0xe169c58d'6627e8d5, 0x9b00dbd8'bc57ac4c}));
+  EXPECT_TRUE(
+      has(random<std::uint8_t>({10}, 0, device()), {0xd5, 0xe8, 0x27, 0x66, 0x8d, 0xc5, 0x69, 0xe1, 0x4c, 0xac}));
   constexpr uint64_t seed = 0x0123'4567'89ab'cdef;
   for (const Shape shape : {Shape{5}, Shape{2, 3, 4}, Shape{7, 10'001}}) {
     const auto expected = tabulate<uint32_t>(shape.size(), [](int64_t i) { return philox(i, seed); });
     EXPECT_TRUE(has(random<uint32_t>(shape, seed, device()), expected)) << shape;
   }
+}
+
+TEST_P(RandomNumbers, AreTheSameWhenFusedWithRowsOfAnyLength) {
+  if (!runs_with({"RILL_FUSION=wait"})) return;
+  const auto table = zeros<uint32_t>({9, 8}, device());
+  const auto expected = tabulate<uint32_t>(63, [](int64_t i) { return philox(i, 7); });
+  EXPECT_TRUE(has(random<uint32_t>({9, 7}, 7, device()) + table.slice_axis(1, 0, 7), expected));
+  EXPECT_EQ(max(random<uint32_t>({63}, 7, device())).item(), std::ranges::max(expected));
 }
 
 /// Checks that each tenth of [0, 1) gets its share, to five standard deviations, and that nothing falls outside.

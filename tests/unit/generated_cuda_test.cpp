@@ -22,7 +22,7 @@ class CompilingBackend final : public Backend {
  public:
   CompilingBackend(int architecture, std::atomic<int>& compiled)
       : Backend({"NVRTC", std::uint64_t{1} << 40},
-                {.dialect = Dialect::cuda, .vector_bytes = 16, .team_size = 32, .bytes_per_second = 1}),
+                {.dialect = Dialect::cuda, .vector_bytes = 16, .bytes_per_second = 1}),
         architecture_(architecture),
         compiled_(compiled) {}
 

@@ -50,7 +50,6 @@ class CudaBackend final : public Backend {
       : Backend(describe_device(device), {.dialect = Dialect::cuda,
                                           .lanes = 8,
                                           .vector_bytes = 16,
-                                          .team_size = 32,
                                           .own_memory = true,
                                           .foreign_streams = true,
                                           .reaches_host_memory = true,

@@ -117,6 +117,7 @@ class OpenclBackend final : public Backend {
     return true;
   }
 
+  /// clFinish would spare the marker, but may also wait for all that other threads queue meanwhile.
   void synchronize(Point point) override {
     const Owned<cl_event> held = event_of(point);
     cl_event event = held.get();

@@ -23,6 +23,14 @@ struct Row : Run {
   Index<Rank> start;
 };
 
+/// A run that begins at a multiple of its count.
+template <int Shift>
+struct Group {
+  static constexpr int count = 1 << Shift;
+
+  Int number;
+};
+
 template <int Rank, class>
 struct Position {
   Index<Rank> first;
@@ -33,6 +41,21 @@ struct Position {
   template <class Parameter>
   RILL_INLINE Parameter index(std::int64_t k) const {
     return index_argument<Parameter>(first, k);
+  }
+};
+
+template <int Rank, int Shift>
+struct Position<Rank, Group<Shift>> {
+  Index<Rank> first;
+  std::uint64_t number;
+
+  RILL_INLINE Position(Group<Shift> group, const char* divisors)
+      : first(coordinates<Rank>(group.number << Shift, divisors)), number(group.number) {}
+
+  /// Only in this form does GCC see which bits the indices share.
+  template <class Parameter>
+  RILL_INLINE Parameter index(int k) const {
+    return number << Shift | k;
   }
 };
 
@@ -90,7 +113,15 @@ RILL_INLINE void each_row(const char* arguments, std::int64_t begin, std::int64_
 template <class Kernel>
 RILL_INLINE void each_index(const char* arguments, std::int64_t begin, std::int64_t end,
                             typename Kernel::Reducer::Type* values = nullptr) {
-  if constexpr (Kernel::sole_rank > 1) {
+  if constexpr (Kernel::in_groups) {
+    constexpr int size = Group<2>::count;
+    for (std::int64_t at = begin; at < end;) {
+      const std::int64_t stop = at + Kernel::run_length(arguments, at, end - at);
+      for (; at % size == 0 && at + size <= stop; at += size)
+        Kernel::apply(arguments, Group<2>{static_cast<Int>(at / size)}, values + (at - begin));
+      if (at < stop) Kernel::apply(arguments, Group<0>{static_cast<Int>(at)}, values + (at - begin)), ++at;
+    }
+  } else if constexpr (Kernel::sole_rank > 1) {
     each_row<Kernel>(arguments, begin, end, values);
   } else {
     for (std::int64_t at = begin; at < end;) {

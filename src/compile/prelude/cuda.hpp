@@ -20,28 +20,6 @@ RILL_INLINE T from_lane(T value, int lane) {
   return value;
 }
 
-/// Combines the values of this and the earlier threads of a team, which is one thread or a warp.
-template <int Team, class Reducer, class T>
-RILL_INLINE T team_scan(T value) {
-  const int lane = threadIdx.x % 32;
-  RILL_UNROLL for (int back = 1; back < Team; back *= 2) {
-    const T earlier = from_lane(value, lane - back);
-    if (lane >= back) value = Reducer::combine(earlier, value);
-  }
-  return value;
-}
-
-/// For a whole warp.
-RILL_INLINE Votes team_count(bool yes) {
-  const unsigned votes = __ballot_sync(~0U, yes);
-  return {__popc(votes & ((1U << threadIdx.x % 32) - 1)), __popc(votes)};
-}
-
-template <int Team, class T>
-RILL_INLINE T team_last(T value) {
-  return Team == 1 ? value : from_lane(value, Team - 1);
-}
-
 /// Leaves the total of each team, of a power of two of threads, with its first thread.
 template <class Reducer, int BlockSize, class T>
 RILL_INLINE T team_total(T total, int team) {

@@ -22,6 +22,8 @@ struct Position {
   Index<Rank> indices[Run::packed ? 1 : Run::count];
 
   RILL_INLINE Position(Run run, const char* divisors) {
+    // This changes nothing, but shows the compiler which bits the indices share.
+    if constexpr (Run::packed) run.first &= ~Int(Run::count - 1);
 #pragma unroll
     for (int k = 0; k < (Run::packed ? 1 : Run::count); ++k) {
       indices[k] = coordinates<Rank>(run.first + k * run.step, divisors);

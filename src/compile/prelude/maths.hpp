@@ -119,38 +119,37 @@ template <class T> RILL_INLINE T inner_product(T a, T b) { return multiply(maths
 template <class T> RILL_INLINE auto squared_magnitude(T x) { if constexpr (is_complex<T>) return std::norm(x); else return x * x; }
 // clang-format on
 
-/// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011), with the place as the counter and the seed as the key.
-RILL_INLINE std::array<std::uint32_t, 4> philox(std::uint64_t place, std::uint64_t seed) {
+/// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011).
+RILL_INLINE std::array<std::uint32_t, 4> philox(std::uint64_t counter, std::uint64_t key) {
   using std::uint32_t;
-  std::array<uint32_t, 4> words{uint32_t(place), uint32_t(place >> 32), 0, 0};
+  std::array<uint32_t, 4> words{uint32_t(counter), uint32_t(counter >> 32), 0, 0};
   RILL_UNROLL for (uint32_t round = 0; round < 10; ++round) {
     const std::uint64_t low = std::uint64_t{0xd2511f53} * words[0];
     const std::uint64_t high = std::uint64_t{0xcd9e8d57} * words[2];
-    words = {uint32_t(high >> 32) ^ words[1] ^ (uint32_t(seed) + round * 0x9e3779b9), uint32_t(high),
-             uint32_t(low >> 32) ^ words[3] ^ (uint32_t(seed >> 32) + round * 0xbb67ae85), uint32_t(low)};
+    words = {uint32_t(high >> 32) ^ words[1] ^ (uint32_t(key) + round * 0x9e3779b9), uint32_t(high),
+             uint32_t(low >> 32) ^ words[3] ^ (uint32_t(key >> 32) + round * 0xbb67ae85), uint32_t(low)};
   }
   return words;
 }
 
-template <class T>
-RILL_INLINE T uniform(std::uint32_t low, std::uint32_t high) {
-  const std::uint64_t bits = std::uint64_t{high} << 32 | low;
-  if constexpr (std::is_same_v<T, float>) {
-    return static_cast<int>(low >> 8) * 0x1p-24f;
-  } else if constexpr (std::is_same_v<T, double>) {
-    return static_cast<std::int64_t>(bits >> 11) * 0x1p-53;
-  } else {
-    return T(std::is_same_v<T, bool> ? bits & 1 : bits);
-  }
-}
-
+/// An element takes its own bytes of Philox's output. Neighbours share a counter, which a thread computes once.
 template <class T>
 RILL_INLINE T random(std::uint64_t place, std::uint64_t seed) {
-  const auto words = philox(place, seed);
   if constexpr (is_complex<T>) {
-    return {uniform<typename T::value_type>(words[0], words[1]), uniform<typename T::value_type>(words[2], words[3])};
+    return {random<typename T::value_type>(2 * place, seed), random<typename T::value_type>(2 * place + 1, seed)};
   } else {
-    return uniform<T>(words[0], words[1]);
+    const auto words = philox(place / (16 / sizeof(T)), seed);
+    const std::uint32_t byte = std::uint32_t(place) * sizeof(T) % 16;
+    const std::uint32_t first = byte < 8 ? words[0] : words[2], second = byte < 8 ? words[1] : words[3];
+    const std::uint32_t low = (byte % 8 < 4 ? first : second) >> byte % 4 * 8;
+    const std::uint64_t bits = std::uint64_t{second} << 32 | low;
+    if constexpr (std::is_same_v<T, float>) {
+      return static_cast<int>(low >> 8) * 0x1p-24f;
+    } else if constexpr (std::is_same_v<T, double>) {
+      return static_cast<std::int64_t>(bits >> 11) * 0x1p-53;
+    } else {
+      return T(std::is_same_v<T, bool> ? bits & 1 : bits);
+    }
   }
 }
 
@@ -173,35 +172,6 @@ RILL_INLINE void accumulate(T& element, T value) {
   }
 }
 
-/// Running sums over one chunk of the middle axis, by a team of neighbouring threads. The index is (outer, chunk,
-/// inner, member). It writes the sums, on top of the running sums of the chunks' totals; or else only the total.
-template <int Team, bool OnlyTotal, class R, class T>
-RILL_INLINE void scan(Index<4> i, const View<R, 3>& to, const View<const T, 3>& from, const View<const R, 3>& totals,
-                      std::int64_t chunk) {
-  constexpr int batch = 8;
-  const std::int64_t end = std::min((i[1] + 1) * chunk, from.extent(1));
-  const R base = !OnlyTotal && i[1] > 0 ? totals(i[0], i[1] - 1, i[2]) : R(0);
-  R carry = R(0);
-  for (std::int64_t first = i[1] * chunk; first < end; first += batch * Team) {
-    R values[batch];
-    RILL_UNROLL for (int k = 0; k < batch; ++k) {
-      const std::int64_t at = first + k * Team + i[3];
-      values[k] = at < end ? cast<R>(from(i[0], at, i[2])) : R(0);
-    }
-    RILL_UNROLL for (int k = 0; k < batch; ++k) {
-      carry = add(carry, OnlyTotal ? values[k] : team_scan<Team, Sum<R>>(values[k]));
-      if constexpr (!OnlyTotal) {
-        if (const std::int64_t at = first + k * Team + i[3]; at < end) to(i[0], at, i[2]) = add(base, carry);
-        carry = team_last<Team>(carry);
-      }
-    }
-  }
-  if constexpr (OnlyTotal) {
-    carry = team_scan<Team, Sum<R>>(carry);
-    if (i[3] == Team - 1) to(i[0], i[1], i[2]) = carry;
-  }
-}
-
 /// Side by Side elements of c = a b, for a device with no BLAS. The index is (batch, rows, columns). A thread's columns
 /// lie apart, so that neighbouring threads read neighbouring elements.
 template <int Side, class T>
@@ -220,30 +190,6 @@ RILL_INLINE void multiply_matrices(Index<3> i, const View<T, 3>& c, const View<c
   RILL_UNROLL for (int y = 0; y < Side; ++y) {
     RILL_UNROLL for (int x = 0; x < Side; ++x) {
       if (i[1] * Side + y < rows && i[2] + x * apart < columns) c(i[0], i[1] * Side + y, i[2] + x * apart) = sums[y][x];
-    }
-  }
-}
-
-/// Copies the selected elements of one chunk, by a team of neighbouring threads. The index is (chunk, member), and
-/// `ends` has the running sums of the chunks' counts.
-template <int Team, class T>
-RILL_INLINE void compact(Index<2> i, const View<T>& to, const View<const T>& from, const View<const bool>& mask,
-                         const View<const std::int64_t>& ends, std::int64_t chunk) {
-  constexpr int batch = Team == 1 ? 1 : 8;
-  const std::int64_t end = std::min((i[0] + 1) * chunk, from.extent(0));
-  std::int64_t place = i[0] > 0 ? ends[i[0] - 1] : 0;
-  for (std::int64_t first = i[0] * chunk + i[1]; first - i[1] < end; first += batch * Team) {
-    bool chosen[batch];
-    T values[batch];
-    RILL_UNROLL for (int k = 0; k < batch; ++k) {
-      const std::int64_t at = std::min(first + k * Team, end - 1);
-      chosen[k] = mask[at] & (first + k * Team < end);
-      values[k] = from[at];
-    }
-    RILL_UNROLL for (int k = 0; k < batch; ++k) {
-      const auto [before, all] = team_count(chosen[k]);
-      if (chosen[k]) to[place + before] = values[k];
-      place += all;
     }
   }
 }

@@ -38,7 +38,7 @@ struct Extreme {
   static RILL_INLINE T combine(T a, T b) { return ((Least ? a < b : a > b) | (a != a)) ? a : b; }
 };
 
-/// The same for values that are 0 or 1. A compiler sees through it, and tests several bytes at once.
+/// The same for values that are 0 or 1. It is quicker than comparing, under NVIDIA's OpenCL.
 template <class T, bool Least>
 struct Bitwise {
   using Type = T;
@@ -64,12 +64,6 @@ struct FirstExtreme {
     const bool first = tie ? a.place < b.place : (Least ? a.value < b.value : a.value > b.value) | a_is_nan;
     return {first ? a.value : b.value, first ? a.place : b.place};
   }
-};
-
-/// How many threads of a team said yes: before this one, and in all.
-struct Votes {
-  int before;
-  int all;
 };
 
 /// The indices are slabs one after another, and each slab gives `per_slab` results. Walking by rows, a result covers
