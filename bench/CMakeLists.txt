@@ -83,6 +83,7 @@ if(RILL_NVCC)
     multigrid/cuda_sides.cu
     program/cuda_kernels.cu
     program/cuda_sides.cu
+    sweep/cuda_array_sides.cu
     sweep/cuda_sides.cu)
   rill_configure_target(rill_bench_cuda)
   set_target_properties(rill_bench_cuda rill-bench PROPERTIES CUDA_RUNTIME_LIBRARY None)

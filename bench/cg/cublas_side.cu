@@ -1,5 +1,3 @@
-#include <dlfcn.h>
-
 #include <memory>
 #include <string>
 
@@ -7,43 +5,10 @@
 #include "gpu/handles.cuh"
 
 #if __has_include(<cublas_v2.h>)
-#include <cublas_v2.h>
+#include "gpu/cublas.cuh"
 
 namespace bench::cg {
 namespace {
-
-/// cuBLAS is loaded at its first use, so that the program stays small and starts without it.
-void* find_in_cublas(const char* symbol) {
-  static void* const library = [] {
-    const std::string name = "libcublas.so." + std::to_string(CUBLAS_VER_MAJOR);
-    for (const char* folder : {"", "/usr/local/cuda/lib64/", "/usr/local/cuda/lib/"}) {
-      if (void* found = dlopen((folder + name).c_str(), RTLD_NOW | RTLD_LOCAL)) return found;
-    }
-    throw Unavailable("cannot load " + name + "; add its folder to LD_LIBRARY_PATH");
-  }();
-  void* function = dlsym(library, symbol);
-  if (function == nullptr) throw Unavailable(std::string("cuBLAS has no ") + symbol);
-  return function;
-}
-
-template <class Function>
-class Routine {
- public:
-  explicit Routine(const char* name) : name_(name), function_(reinterpret_cast<Function*>(find_in_cublas(name))) {}
-
-  template <class... Arguments>
-  void operator()(Arguments... arguments) const {
-    if (const cublasStatus_t status = function_(arguments...); status != CUBLAS_STATUS_SUCCESS) {
-      throw std::runtime_error(std::string(name_) + ": status " + std::to_string(status));
-    }
-  }
-
-  [[nodiscard]] Function* get() const { return function_; }
-
- private:
-  const char* name_;
-  Function* function_;
-};
 
 struct Cublas {
   Routine<decltype(cublasCreate_v2)> create{"cublasCreate_v2"};

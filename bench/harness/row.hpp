@@ -29,7 +29,7 @@ struct Row {
   std::optional<double> first_seconds;
   bool unsettled = false;  ///< Rill compiled or baked during the steady state.
 
-  std::optional<double> speedup;     ///< This side's steady time over Rill's. In a sweep, CUB's over this case's.
+  std::optional<double> speedup;     ///< This side's steady time over Rill's. In a sweep, the peer's over this case's.
   std::optional<double> copy_share;  ///< In a sweep, this case's rate over the plain copy's.
   std::string target;
   std::optional<bool> met;

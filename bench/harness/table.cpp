@@ -31,7 +31,8 @@ std::string trimmed(std::string line) {
 void print_sweep(const std::vector<Row>& rows) {
   std::size_t width = 0;
   for (const Row& row : rows) width = std::max(width, row.side.size());
-  std::cout << fmt::format(sweep_columns, "case", width, "GB/s", "copy", "CUB", "1st ms", "ln", "(ln: launches a call)")
+  std::cout << fmt::format(sweep_columns, "case", width, "GB/s", "copy", "peer", "1st ms", "ln",
+                           "(ln: launches a call)")
             << '\n';
   for (const Row& row : rows) {
     const std::string remark = row.status == Status::skipped ? "skipped: " + row.reason : verdict(row);

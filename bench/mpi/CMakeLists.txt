@@ -1,9 +1,21 @@
-add_executable(rill-bench-mpi main.cpp halo.cpp remote.cpp weak.cpp)
+add_executable(rill-bench-mpi main.cpp halo.cpp messages.cpp remote.cpp weak.cpp)
 rill_configure_target(rill-bench-mpi)
 target_include_directories(rill-bench-mpi PRIVATE "${PROJECT_SOURCE_DIR}/examples")
 target_link_libraries(rill-bench-mpi PRIVATE rill::mpi)
 # The baseline rounds as Rill's kernels do, so that the results can be compared.
 target_compile_options(rill-bench-mpi PRIVATE -ffp-contract=off)
+
+target_compile_definitions(rill-bench-mpi PRIVATE RILL_BENCH_CUDA=$<BOOL:${RILL_NVCC}>)
+if(RILL_NVCC)
+  add_library(rill_bench_mpi_cuda STATIC halo_by_hand.cu)
+  rill_configure_target(rill_bench_mpi_cuda)
+  set_target_properties(rill_bench_mpi_cuda rill-bench-mpi PROPERTIES CUDA_RUNTIME_LIBRARY None)
+  set_target_properties(rill_bench_mpi_cuda PROPERTIES CUDA_STANDARD 20)
+  target_include_directories(rill_bench_mpi_cuda PRIVATE .. "${PROJECT_SOURCE_DIR}/examples")
+  target_compile_options(rill_bench_mpi_cuda PRIVATE --expt-relaxed-constexpr)
+  target_link_libraries(rill_bench_mpi_cuda PRIVATE rill::rill CUDA::cudart_static)
+  target_link_libraries(rill-bench-mpi PRIVATE rill_bench_mpi_cuda)
+endif()
 
 if(RILL_BUILD_TESTS)
   rill_add_mpi_test(bench.smoke.mpi 2 cpu rill-bench-mpi weak 12 4)

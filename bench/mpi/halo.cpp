@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "benchmarks.hpp"
+#include "halo_by_hand.hpp"
 #include "lbm/solver.hpp"
 
 namespace bench {
@@ -29,6 +30,8 @@ class ListedSolver {
     advance_planes(rill::Range{size_ - 2, size_, size_}, next_->parts[0], now_->parts[0], 2, lattice_);
     std::swap(now_, next_);
   }
+
+  [[nodiscard]] const rill::Array<float>& populations() const { return now_->all; }
 
   std::uint64_t checksum() {
     return lbm::hash.sum(rill::Range{lbm::directions, size_, size_, size_}, cells(), rill::Index<3>{}, size_).item();
@@ -64,6 +67,21 @@ class ListedSolver {
   std::unique_ptr<Populations> next_ = std::make_unique<Populations>(size_);
 };
 
+#if RILL_BENCH_CUDA
+double time_by_hand(const std::vector<float>& start, lbm::Lattice lattice, Sizes sizes, const ListedSolver& expected) {
+  HaloByHand by_hand(start, lattice.size, lattice.rate, [](const float* sent, float* received, int count) {
+    MPI_Sendrecv(sent, count, MPI_FLOAT, 0, 0, received, count, MPI_FLOAT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  });
+  const double seconds = time_steps(sizes.steps, [&] { by_hand.step(); }, MPI_COMM_WORLD, [&] { by_hand.wait(); });
+  const rill::Array<float>& ours = expected.populations();
+  const auto theirs = rill::array(by_hand.populations(), ours.shape());
+  // The two compilers may contract other products.
+  if (!(rill::max(rill::abs(ours - theirs).slice_axis(1, 1, lattice.size + 1)).item() < 1e-5F))
+    throw std::runtime_error("the loop by hand gives another result");
+  return seconds;
+}
+#endif
+
 }  // namespace
 
 void halo(Sizes sizes) {
@@ -74,16 +92,26 @@ void halo(Sizes sizes) {
   sent.halo[0] = 1;
   sent.local_copies = false;
   std::pair<double, std::uint64_t> reference;
-  const auto report = [&](const char* side, auto solver) {
-    const double seconds = time_steps(sizes.steps, [&] { solver.step(); });
-    if (reference.first == 0) reference = {seconds, solver.checksum()};
-    if (solver.checksum() != reference.second) throw std::runtime_error(std::string(side) + " gives another result");
+  const auto print = [&](const char* side, double seconds) {
     std::printf("halo %d^3 %-12s %8.1f us a step, %6.0f million cells a second, %.3fx the time\n", sizes.cells, side,
                 1e6 * seconds, std::pow(sizes.cells, 3) / seconds / 1e6, seconds / reference.first);
   };
+  const auto report = [&](const char* side, auto&& solver) {
+    const double seconds = time_steps(sizes.steps, [&] { solver.step(); });
+    if (reference.first == 0) reference = {seconds, solver.checksum()};
+    if (solver.checksum() != reference.second) throw std::runtime_error(std::string(side) + " gives another result");
+    print(side, seconds);
+  };
   report("no exchange", lbm::Solver(world, sizes.cells, lbm::Case::vortex, plain));
   report("faces", lbm::Solver(world, sizes.cells, lbm::Case::vortex, sent));
-  report("index lists", ListedSolver(world, lbm::lattice_for(sizes.cells, {.halo = {1, 0, 0}})));
+  const lbm::Lattice lattice = lbm::lattice_for(sizes.cells, {.halo = {1, 0, 0}});
+  ListedSolver listed(world, lattice);
+  const std::vector<float> start = listed.populations().to_vector();
+  report("index lists", listed);
+#if RILL_BENCH_CUDA
+  if (rill::default_device().name() == "cuda:0") return print("by hand", time_by_hand(start, lattice, sizes, listed));
+#endif
+  std::printf("halo by hand: skipped, since it needs nvcc and cuda:0\n");
 }
 
 }  // namespace bench

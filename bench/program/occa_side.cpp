@@ -28,7 +28,7 @@ class OccaSide final : public ProgramSide<RillSide> {
 
   void run() override {
     if (!stir_.isInitialized()) stir_ = occa_.buildKernelFromString(stir_source, "stir");
-    for (const Call& call : calls()) stir_(call.count, arrays_[call.out], call.scalar);
+    make_calls([this](const Call& call) { stir_(call.count, arrays_[call.out], call.scalar); });
     Word first = 0;
     ends_in_a_read() ? arrays_[0].copyTo(&first, 1) : occa_.finish();
   }

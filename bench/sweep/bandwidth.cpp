@@ -83,14 +83,14 @@ std::vector<Case> make_cases(const Calls& calls, const Pattern& a, const Pattern
   each("cast", size + cast_bytes, calls.cast, [&](Place i) { return a[i]; });
 
   const auto reduction = [&](const char* name, std::int64_t element_bytes, const Call& call, Number expected,
-                             std::optional<CubReduction> cub = {}) {
-    if (call) cases.push_back({name, n * element_bytes, 1, call, [=](Place) { return expected; }, cub});
+                             std::optional<Peer> peer = {}) {
+    if (call) cases.push_back({name, n * element_bytes, 1, call, [=](Place) { return expected; }, peer});
   };
   const Place least = place_of_least(a, n);
   const Number squares = periodic_sum(n, [&](Place i) { return std::norm(a[i]); });
-  reduction("sum", size, calls.sum, periodic_sum(n, [&](Place i) { return a[i]; }), CubReduction::sum);
-  reduction("min", size, calls.min, a[least], CubReduction::min);
-  reduction("argmin", size, calls.argmin, static_cast<double>(least), CubReduction::argmin);
+  reduction("sum", size, calls.sum, periodic_sum(n, [&](Place i) { return a[i]; }), Peer::sum);
+  reduction("min", size, calls.min, a[least], Peer::min);
+  reduction("argmin", size, calls.argmin, static_cast<double>(least), Peer::argmin);
   reduction("any", size, calls.any, squares != 0.0);
   reduction("dot", 2 * size, calls.dot, periodic_sum(n, [&](Place i) { return std::conj(a[i]) * b[i]; }));
   reduction("norm", size, calls.norm, std::sqrt(squares));

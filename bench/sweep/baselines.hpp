@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "gpu/select.hpp"
 #include "harness/side.hpp"
@@ -22,10 +23,46 @@ struct Load {
   [[nodiscard]] std::size_t tail_bytes() const { return std::min<std::size_t>(size_bytes(), 4096); }
 };
 
-enum class CubReduction { sum, min, argmin };
+/// The elements of a result that are checked. The step is odd, to meet every lane of a vector, and the last element is
+/// always among them.
+struct Sample {
+  explicit Sample(std::int64_t count) : size(count), step(count / 2000 | 1), first((count + step - 1) % step) {}
+
+  std::int64_t size, step, first;
+};
+
+/// What CUDA users would call, or write, in place of a case.
+enum class Peer {
+  sum,
+  min,
+  argmin,
+  cumsum,
+  cumsum_of_columns,
+  cumsum_of_rows,
+  select,
+  random,
+  gather,
+  scatter_add,
+  matmul
+};
+
+constexpr bool is_reduction(Peer peer) { return peer == Peer::sum || peer == Peer::min || peer == Peer::argmin; }
+
+/// What the others take beside the Load.
+struct Operands {
+  const Pattern& second;
+  const Pattern& mask;
+  std::int64_t side;   ///< Of the square that has the columns and rows.
+  std::int64_t order;  ///< Of the matrices.
+  std::uint64_t seed;
+  std::vector<std::uint32_t> indices{};
+};
 
 std::unique_ptr<Side> make_device_copy_side(Gpu gpu, const Load& load);
-/// Its result is a real and an imaginary part. Integers are added in 64 bits, as Rill adds them.
-std::unique_ptr<Side> make_cub_side(Gpu gpu, const Load& load, CubReduction reduction);
+// The results of these two have a real and an imaginary part for each element.
+/// The reductions. Integers are added in 64 bits, as Rill adds them.
+std::unique_ptr<Side> make_cub_side(Gpu gpu, const Load& load, Peer reduction);
+/// The others, for floats and doubles.
+std::unique_ptr<Side> make_array_side(Gpu gpu, const Load& load, Peer peer, const Operands& operands, Sample sample);
 
 }  // namespace bench::sweep

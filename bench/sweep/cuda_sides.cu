@@ -7,42 +7,10 @@
 #include <type_traits>
 #include <vector>
 
-#include "gpu/handles.cuh"
-#include "sweep/baselines.hpp"
+#include "sweep/loaded_side.cuh"
 
 namespace bench::sweep {
 namespace {
-
-class LoadedSide : public Side {
- public:
-  explicit LoadedSide(const Load& load) : load_(load), input_(allocate(load.size_bytes())) {
-    auto* bytes = static_cast<unsigned char*>(input_.get());
-    const std::size_t size_bytes = load.size_bytes();
-    std::size_t filled = std::min(size_bytes, load.pattern.bytes().size());
-    copy_async(bytes, load.pattern.bytes().data(), filled, stream_.get());
-    for (; filled < size_bytes; filled *= 2) {
-      copy_async(bytes + filled, bytes, std::min(filled, size_bytes - filled), stream_.get());
-    }
-    wait_for(stream_.get());
-  }
-
-  void run() final {
-    for (int k = 0; k < load_.calls; ++k) call();
-    wait_for(stream_.get());
-  }
-
- protected:
-  virtual void call() = 0;
-
-  void download(void* to, const void* from, std::size_t size_bytes) const {
-    copy_async(to, from, size_bytes, stream_.get());
-    wait_for(stream_.get());
-  }
-
-  Load load_;
-  Stream stream_ = make_stream();
-  Owned<void*> input_;
-};
 
 class CopySide final : public LoadedSide {
  public:
@@ -63,7 +31,7 @@ class CopySide final : public LoadedSide {
 template <class T>
 class CubSide final : public LoadedSide {
  public:
-  CubSide(const Load& load, CubReduction reduction) : LoadedSide(load), reduction_(reduction) {
+  CubSide(const Load& load, Peer reduction) : LoadedSide(load), reduction_(reduction) {
     call();  // With no scratch memory, CUB only says how much it needs.
     scratch_ = allocate(std::max<std::size_t>(scratch_bytes_, 1));
   }
@@ -72,8 +40,8 @@ class CubSide final : public LoadedSide {
     Results results{};
     download(&results, results_.get(), sizeof results);
     if constexpr (std::is_arithmetic_v<T>) {
-      if (reduction_ == CubReduction::sum) return std::vector<double>{static_cast<double>(results.sum), 0.0};
-      if (reduction_ == CubReduction::min) return std::vector<double>{static_cast<double>(results.least.value), 0.0};
+      if (reduction_ == Peer::sum) return std::vector<double>{static_cast<double>(results.sum), 0.0};
+      if (reduction_ == Peer::min) return std::vector<double>{static_cast<double>(results.least.value), 0.0};
       return std::vector<double>{static_cast<double>(results.least.key), 0.0};
     } else {
       return std::vector<double>{results.sum.real(), results.sum.imag()};
@@ -94,10 +62,10 @@ class CubSide final : public LoadedSide {
     auto* out = static_cast<Results*>(results_.get());
     const int n = load_.elements;
     if constexpr (std::is_arithmetic_v<T>) {
-      if (reduction_ == CubReduction::min) {
+      if (reduction_ == Peer::min) {
         return Reduce::Min(scratch_.get(), scratch_bytes_, in, &out->least.value, n, stream_.get());
       }
-      if (reduction_ == CubReduction::argmin) {
+      if (reduction_ == Peer::argmin) {
 #if CUB_VERSION >= 200800
         return Reduce::ArgMin(scratch_.get(), scratch_bytes_, in, &out->least.value, &out->least.key, n, stream_.get());
 #else
@@ -108,7 +76,7 @@ class CubSide final : public LoadedSide {
     return Reduce::Sum(scratch_.get(), scratch_bytes_, in, &out->sum, n, stream_.get());
   }
 
-  CubReduction reduction_;
+  Peer reduction_;
   Owned<void*> results_ = allocate(sizeof(Results));
   Owned<void*> scratch_{nullptr, cudaFree};
   std::size_t scratch_bytes_ = 0;
@@ -118,7 +86,7 @@ class CubSide final : public LoadedSide {
 
 std::unique_ptr<Side> make_device_copy_side(Gpu /*gpu*/, const Load& load) { return std::make_unique<CopySide>(load); }
 
-std::unique_ptr<Side> make_cub_side(Gpu /*gpu*/, const Load& load, CubReduction reduction) {
+std::unique_ptr<Side> make_cub_side(Gpu /*gpu*/, const Load& load, Peer reduction) {
   switch (load.pattern.element()) {
     case Element::boolean:  // Its bytes are 0 and 1.
     case Element::int8:

@@ -44,10 +44,11 @@ class Layouts {
     add_running_sums();
     add_indexing();
     add_random();
+    add_product();
   }
 
   Group group() {
-    return {in_.host_a, [this] { load(); }, cases_};
+    return {in_.host_a, [this] { load(); }, cases_, &operands_};
   }
 
  private:
@@ -62,22 +63,17 @@ class Layouts {
 
   void load() {
     in_.load();
-    host_indices_ = random_words(indexed(), 4);
-    for (std::uint32_t& index : host_indices_) index %= static_cast<std::uint32_t>(indexed());
-    indices_ = rill::array(host_indices_, in_.device);
+    operands_.indices = random_words(indexed(), 4);
+    for (std::uint32_t& index : operands_.indices) index %= static_cast<std::uint32_t>(indexed());
+    indices_ = rill::array(operands_.indices, in_.device);
   }
 
   /// `traffic` counts elements. A case with no elements at this size is left out.
   void add(std::string name, Place traffic, Place result_size, std::function<Result()> call,
-           std::function<Number(Place)> expected, std::function<void()> restart = {}) {
+           std::function<Number(Place)> expected, std::optional<Peer> peer = {}, std::function<void()> restart = {}) {
     if (result_size <= 0) return;
-    cases_.push_back({std::move(name),
-                      traffic * Place{sizeof(T)},
-                      result_size,
-                      std::move(call),
-                      std::move(expected),
-                      {},
-                      std::move(restart)});
+    cases_.push_back({std::move(name), traffic * Place{sizeof(T)}, result_size, std::move(call), std::move(expected),
+                      peer, std::move(restart)});
   }
 
   void add_operands() {
@@ -150,11 +146,12 @@ class Layouts {
         return along.sum(in_.host_a, i - steps * along.stride, steps + 1);
       };
     };
-    add("cumsum", 2 * in_.n, in_.n, [this] { return keep(rill::cumsum(in_.a)); }, running({{in_.n}, 0}));
+    add("cumsum", 2 * in_.n, in_.n, [this] { return keep(rill::cumsum(in_.a)); }, running({{in_.n}, 0}), Peer::cumsum);
     for (const int axis : {0, 1}) {
       add(
           "cumsum" + std::to_string(axis), 2 * side_ * side_, side_ * side_,
-          [=, this] { return keep(rill::cumsum(square(in_.a), axis)); }, running({{side_, side_}, axis}));
+          [=, this] { return keep(rill::cumsum(square(in_.a), axis)); }, running({{side_, side_}, axis}),
+          axis == 0 ? Peer::cumsum_of_columns : Peer::cumsum_of_rows);
     }
   }
 
@@ -163,18 +160,18 @@ class Layouts {
     const Place index_traffic = m * Place{sizeof(std::uint32_t)} / Place{sizeof(T)};
     add(
         "gather", 2 * m + index_traffic, m, [=, this] { return keep(rill::gather(in_.a.slice(0, m), indices_)); },
-        [this](Place i) { return a(host_indices_[i]); });
+        [this](Place i) { return a(operands_.indices[i]); }, Peer::gather);
     add(
         "scatter-add", 3 * m + index_traffic, m,
         [=, this] {
           rill::scatter_add(in_.total.slice(0, m), indices_, in_.b.slice(0, m));
           return keep(in_.total.slice(0, m));
         },
-        [this](Place i) { return a(i) + reference_[i]; },
+        [this](Place i) { return a(i) + reference_[i]; }, Peer::scatter_add,
         [=, this] {
           in_.total = in_.a;
           reference_.assign(m, 0);
-          for (Place i = 0; i < m; ++i) reference_[host_indices_[i]] += b(i).real();
+          for (Place i = 0; i < m; ++i) reference_[operands_.indices[i]] += b(i).real();
         });
 
     std::vector<Place> chosen;
@@ -185,27 +182,38 @@ class Layouts {
     add(
         "select", in_.n + in_.n / Place{sizeof(T)} + count, count,
         [this] { return keep(rill::select(in_.a, in_.mask)); },
-        [=, this](Place i) { return a(chosen[i % std::ssize(chosen)]); });
+        [=, this](Place i) { return a(chosen[i % std::ssize(chosen)]); }, Peer::select);
   }
 
   /// Its first elements are checked against those that the CPU draws.
   void add_random() {
-    constexpr std::uint64_t seed = 5;
+    const std::uint64_t seed = operands_.seed;
     const Place checked = std::min<Place>(in_.n, 1 << 20);
     add(
         "random", in_.n, checked,
         [=, this] { return keep(rill::random<T>({in_.n}, seed, in_.device).slice(0, checked)); },
-        [this](Place i) { return reference_[i]; },
+        [this](Place i) { return reference_[i]; }, Peer::random,
         [=, this] {
           const std::vector<T> drawn = rill::random<T>({checked}, seed, rill::Device("cpu")).to_vector();
           reference_.assign(drawn.begin(), drawn.end());
         });
   }
 
+  void add_product() {
+    const Place order = operands_.order;
+    add(
+        "matmul", 3 * order * order, order * order,
+        [=, this] { return keep(rill::matmul(shaped(in_.a, {order, order}), shaped(in_.b, {order, order}))); },
+        [=, this](Place i) {
+          return periodic_sum(order, [&](Place k) { return a(i - i % order + k) * b(k * order + i % order); });
+        },
+        Peer::matmul);
+  }
+
   Inputs<T> in_;
   Place side_;
   Place edge_;
-  std::vector<std::uint32_t> host_indices_;
+  Operands operands_{in_.host_b, in_.host_mask, side_, std::min<Place>(side_, 2048), 5};
   rill::Array<std::uint32_t> indices_;
   std::vector<double> reference_;  ///< Of the case that restarted last.
   std::vector<Case> cases_;
@@ -218,7 +226,8 @@ Outcome run_layouts(const Options& options) {
   return sweep.outcome();
 }
 
-const Registration layouts("layouts", "strided, transposed and broadcast operands, axis sums, scans and indexing",
+const Registration layouts("layouts",
+                           "strided, transposed and broadcast operands, axis sums, scans, indexing and products",
                            run_layouts);
 
 }  // namespace

@@ -35,6 +35,13 @@ std::vector<double> parts_of(const std::vector<Number>& numbers) {
   return parts;
 }
 
+std::vector<double> expected_sample(const Case& work) {
+  const Sample sample(work.result_size);
+  std::vector<Number> expected;
+  for (auto i = sample.first; i < sample.size; i += sample.step) expected.push_back(work.expected(i));
+  return parts_of(expected);
+}
+
 class HostCopySide final : public Side {
  public:
   explicit HostCopySide(const Load& load) : load_(load), from_(load.size_bytes()), to_(from_.size()) {
@@ -84,14 +91,13 @@ class CaseSide final : public RillSide {
       throw std::runtime_error(fmt::format("mismatch: {} elements, expected {}", kept_[0].size, case_.result_size));
     }
     if (case_.result_size == 0) return std::vector<double>();
-    return parts_of(kept_[0].read(first_sampled(), sample_step()));
+    const Sample sample(case_.result_size);
+    return parts_of(kept_[0].read(sample.first, sample.step));
   }
 
   void check() {
     const Values actual = result();
-    std::vector<Number> expected;
-    for (auto i = first_sampled(); i < case_.result_size; i += sample_step()) expected.push_back(case_.expected(i));
-    check_values(actual, parts_of(expected), kept_[0].tolerance);
+    check_values(actual, expected_sample(case_), kept_[0].tolerance);
   }
 
  private:
@@ -103,10 +109,6 @@ class CaseSide final : public RillSide {
     }
     rill::sync();
   }
-
-  // The step is odd, to meet every lane of a vector, and the last element is always among the sample.
-  [[nodiscard]] std::int64_t sample_step() const { return case_.result_size / 2000 | 1; }
-  [[nodiscard]] std::int64_t first_sampled() const { return (case_.result_size + sample_step() - 1) % sample_step(); }
 
   const Case& case_;
   int calls_;
@@ -149,14 +151,17 @@ Row time_copy(const Load& load, bool gpu, const Options& options) {
   return time_baseline({"memcpy", make}, gigabytes_per_second(traffic_bytes, load.calls), tail, 0, options);
 }
 
-Row time_cub(const Case& work, const Load& load, double tolerance, const Options& options) {
-  const SideFactory make = on_gpu(options, [&](auto gpu) { return make_cub_side(gpu, load, *work.cub); });
-  return time_baseline({"cub", make}, gigabytes_per_second(work.traffic_bytes, load.calls),
-                       parts_of({work.expected(0)}), tolerance, options);
+Row time_peer(const Case& work, const Load& load, const Operands* operands, double tolerance, const Options& options) {
+  const SideFactory make = on_gpu(options, [&](auto gpu) {
+    return is_reduction(*work.peer) ? make_cub_side(gpu, load, *work.peer)
+                                    : make_array_side(gpu, load, *work.peer, *operands, Sample(work.result_size));
+  });
+  return time_baseline({"peer", make}, gigabytes_per_second(work.traffic_bytes, load.calls), expected_sample(work),
+                       tolerance, options);
 }
 
 void judge_case(const Case& work, const Options& options, Row& row) {
-  if (work.cub && row.speedup) return judge(Target::within(cub_allowance), row);
+  if (work.peer && row.speedup) return judge(Target::within(cub_allowance), row);
   row.target = fmt::format(">= {} of the copy", copy_share_target(options));
   if (row.copy_share) row.met = *row.copy_share >= copy_share_target(options);
 }
@@ -205,11 +210,11 @@ void Sweep::run(const Group& group) {
       *row.launches /= calls;
       entry.side.check();
       if (copy.status == Status::ok) row.copy_share = *row.steady / *copy.steady;
-      if (entry.work.cub && on_gpu_) {
-        Row cub = time_cub(entry.work, load, kept[0].tolerance, options_);
-        cub.side = row.side + "/cub";
-        if (cub.status == Status::ok) row.speedup = *row.steady / *cub.steady;
-        if (cub.status == Status::failed) rows_.push_back(cub);
+      if (entry.work.peer && on_gpu_) {
+        Row peer = time_peer(entry.work, load, group.operands, kept[0].tolerance, options_);
+        peer.side = row.side + "/peer";
+        if (peer.status == Status::ok) row.speedup = *row.steady / *peer.steady;
+        if (peer.status == Status::failed) rows_.push_back(peer);
       }
       if (judged_ == Judged::yes) judge_case(entry.work, options_, row);
     });

@@ -27,7 +27,7 @@ struct Case {
   std::int64_t result_size = 0;
   std::function<Result()> call;
   std::function<Number(std::int64_t place)> expected;
-  std::optional<CubReduction> cub;
+  std::optional<Peer> peer;
   /// If there is one, it runs after the timing, and one more call gives the result to check.
   std::function<void()> restart;
 };
@@ -37,6 +37,7 @@ struct Group {
   const Pattern& pattern;  ///< What the baselines read.
   std::function<void()> load_inputs;
   std::vector<Case> cases;
+  const Operands* operands = nullptr;  ///< For the peers that are no reductions.
 };
 
 enum class Judged { no, yes };

@@ -29,15 +29,15 @@ RILL_SHARED(
 
   /// Calls `visit` with each direction as a constant, so that no table is left in the kernel.
   template <int Direction = 0, class Visit>
-  inline void each_direction(const Visit& visit) {
+  constexpr void each_direction(const Visit& visit) {
     visit(Direction);
     if constexpr (Direction + 1 < directions) each_direction<Direction + 1>(visit);
   }
 
   /// `total` plus `value` times a step.
-  inline float add_step(float total, int sign, float value) { return sign == 0 ? total : sign > 0 ? total + value : total - value; }
+  constexpr float add_step(float total, int sign, float value) { return sign == 0 ? total : sign > 0 ? total + value : total - value; }
 
-  inline Flow flow_of(const float (&f)[directions]) {
+  constexpr Flow flow_of(const float (&f)[directions]) {
     Flow flow{};
     each_direction([&](int q) {
       flow.density += f[q];
@@ -49,7 +49,7 @@ RILL_SHARED(
     return {flow.density, {flow.velocity[0] * volume, flow.velocity[1] * volume, flow.velocity[2] * volume}};
   }
 
-  inline float equilibrium(int q, const Flow& flow) {
+  constexpr float equilibrium(int q, const Flow& flow) {
     const auto [w, v, u] = flow.velocity;
     const float along = 3 * add_step(add_step(add_step(0, step(q, 0), w), step(q, 1), v), step(q, 2), u);
     return weight(q) * flow.density * (1 - 1.5F * (u * u + v * v + w * w) + along * (1 + 0.5F * along));
