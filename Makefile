@@ -30,9 +30,12 @@ format:
 	@scripts/install-packages.sh format
 	scripts/format.sh -i
 
+TIDY = run-clang-tidy-22 -quiet -p build/lint -j $(shell nproc) \
+  -extra-arg=--gcc-install-dir=$(dir $(shell c++ -print-libgcc-file-name))
+
+# The library takes longest, so it starts at once.
 lint:
 	@scripts/install-packages.sh library tests bench format lint
 	scripts/format.sh --dry-run --Werror
 	cmake --preset lint $(CMAKE_FLAGS)
-	run-clang-tidy-22 -quiet -p build/lint -j $(shell nproc) \
-	  -extra-arg=--gcc-install-dir=$(dir $(shell c++ -print-libgcc-file-name)) '\.c[px]+$$'
+	$(TIDY) '/rill\.dir/' & $(TIDY) '^(?!.*/rill\.dir/).*\.c[px]+$$'; others=$$?; wait $$! && exit $$others
