@@ -7,7 +7,7 @@
 #include "array/idle_copy.hpp"
 #include "array/transfer.hpp"
 #include "compile/builtins.hpp"
-#include "runtime/future_task.hpp"
+#include "runtime/post_gate.hpp"
 
 namespace rill::detail {
 namespace {
@@ -15,15 +15,11 @@ namespace {
 /// Marks an array whose write stopped midway with the exception that is being handled, and throws that.
 [[noreturn]] void fail_midway(const Handle& array, const Origin& origin) {
   const FailurePtr failure = report_failure(std::current_exception(), origin);
-  const auto task = std::make_shared<GateTask>(origin);
-  Recorder recorder(Storage::of(array)->engine, origin, {});
-  task->add_claim(Storage::of(array)->buffer(), part_region_of(array), Mode::overwrite);
-  task->take_ticket(1);
-  recorder.post(task);
-  recorder.unlock();
-  task->open_with(ended_future(failure));
-  task->unblock();
-  recorder.commit();
+  Storage& storage = *Storage::of(array);
+  post_gate(storage.engine, ended_future(failure), origin, {}, [&](Recorder& recorder, const auto& task) {
+    task->add_claim(storage.buffer(), part_region_of(array), Mode::overwrite);
+    recorder.post(task);
+  });
   failure->raise();
 }
 

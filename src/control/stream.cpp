@@ -6,7 +6,7 @@
 #include "array/calls.hpp"
 #include "array/index_call.hpp"
 #include "compile/builtins.hpp"
-#include "runtime/future_task.hpp"
+#include "runtime/post_gate.hpp"
 #include "runtime/process.hpp"
 #include "runtime/recording.hpp"
 
@@ -43,20 +43,6 @@ Future<> when_passed(Engine& engine, const Origin& origin, TakeTokens take_token
 
 Future<> when_passed(const EventState& event, const Origin& origin) {
   return when_passed(event.engine, origin, [&] { return event.tokens; });
-}
-
-/// `post` gives the gate its claims and its place.
-template <class Post>
-void post_gate(Engine& engine, const std::shared_ptr<FutureState>& key, const Origin& origin, const Scope& scope,
-               Post post) {
-  const auto task = std::make_shared<GateTask>(origin);
-  Recorder recorder(engine, origin, scope);
-  post(recorder, task);
-  task->take_ticket(1);
-  recorder.unlock();
-  task->open_with(key);
-  task->unblock();
-  recorder.commit();
 }
 
 void hold_stream(StreamState& stream, const std::shared_ptr<FutureState>& key, const Origin& origin) {

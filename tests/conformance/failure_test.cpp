@@ -92,6 +92,7 @@ TEST_P(Failures, OfAnArrayThatNeverLeftTheHostAreClearedByATransposedOverwrite) 
 
 TEST_P(Failures, SpreadToAllOfACopyWhereverTheArrayIs) {
   auto a = array(Ints(6), device());
+  on_host([](View<int>) {}, a);
   on_host(spoil, a.slice(0, 2));
   const Array<int> b = a;
   EXPECT_THROW_NAMING(b.slice(4, 6).to_vector(), Mishap, "spoilt");

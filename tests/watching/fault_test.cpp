@@ -47,12 +47,14 @@ class FailingBackend final : public inner::Backend {
   }
 
   std::atomic<int> allocations{0};
+  std::atomic<int> copies_left{-1};  ///< Before one by a channel fails.
 
  private:
   struct FailingChannel final : inner::Channel {
     FailingChannel(FailingBackend& backend, std::unique_ptr<Channel> channel)
         : owner(backend), real(std::move(channel)) {}
     void copy(void* to, const void* from, std::size_t size_bytes) override {
+      if (owner.copies_left-- == 0) throw DeviceError("an injected fault");
       owner.real(), real->copy(to, from, size_bytes);
     }
     void run(const inner::Code& code, const std::byte* arguments) override { owner.real(), real->run(code, arguments); }
@@ -129,6 +131,28 @@ TEST(BackEndCalls, MayEachFailWithNoWrongResultLeakOrHang) {
   }
   EXPECT_GT(errors, 20);
   EXPECT_LT(errors, call) << "some faults can be got round";
+}
+
+TEST(BackEndCalls, ThatStopADirectWriteMidwayLeaveNoMixOfOldAndNew) {
+  auto owned = std::make_unique<FailingBackend>(inner::open_sim(0), -1);
+  FailingBackend& backend = *owned;
+  const Device device(inner::add_engine(std::make_unique<inner::Engine>("failing", "sim", std::move(owned))));
+  const Ints values(4 << 20, 2);
+  auto a = full<int>({4 << 20}, 1, device);
+  int marked = 0;
+  for (int attempt = 0; attempt < 20 && marked == 0; ++attempt) {
+    rill::sync();
+    backend.copies_left = 1;
+    try {
+      a.copy_from(values);  // Where sim calls the values pinned, that is a single copy.
+    } catch (const DeviceError&) {
+      EXPECT_THROW_NAMING(a.slice(0, 1).to_vector(), DeviceError, "an injected fault");
+      ++marked;
+    }
+  }
+  EXPECT_EQ(marked, 1);
+  a.copy_from(values);
+  EXPECT_TRUE(holds_only(a, 2));
 }
 
 }  // namespace
