@@ -10,7 +10,7 @@ Handle matmul(NumberType type, const Handle& a, const Handle& b, CallSite site);
 
 }  // namespace detail
 
-/// The matrix product, by cuBLAS, CBLAS or else a kernel of Rill's, with NumPy's rules: the last two axes are the
+/// The matrix product, by cuBLAS, CBLAS or a kernel of Rill's, with NumPy's rules: the last two axes are the
 /// matrices, the others broadcast, and rank 1 stands for a row on the left and a column on the right. Transposed
 /// operands are not copied. Throws ShapeError if the shapes do not fit, and DeviceError if the machine lacks the
 /// library.

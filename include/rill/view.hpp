@@ -119,6 +119,9 @@ class View {
     if (!admits(index.along)) return stand_in();
 #endif
     std::int64_t offset = 0;
+#ifdef RILL_OPENCL
+#pragma unroll  // PoCL unrolls no loop by itself.
+#endif
     for (int axis = 0; axis < Rank; ++axis) offset += index[axis] * stride(axis);
     return data_[offset];
   }

@@ -21,7 +21,7 @@ class Scan {
       : values_(values), type_(type), result_type_(result_type), origin_(origin) {}
 
   Handle run() const {
-    if (!gpu_ && inner_ >= 16 && outer_ * divide_up(inner_, stripe) >= 8) return in_stripes();
+    if (!gpu_ && inner_ >= 16 && outer_ * divide_up(inner_, 256) >= 8) return in_stripes();
     const bool fills_the_device = outer_ * inner_ * team_ >= (gpu_ ? 1 << 17 : 256) && (gpu_ || inner_ == 1);
     const bool is_short = team_ == scan_block ? length_ <= 2 * team_ * batch_ : team_ > 1 || length_ <= 128;
     if (fills_the_device || is_short) return in_chunks(length_);
@@ -30,8 +30,6 @@ class Scan {
   }
 
  private:
-  static constexpr std::int64_t stripe = 256;
-
   /// Many short rows share a block.
   int choose_team() const {
     if (!gpu_ || inner_ > 1 || length_ < 16) return 1;
@@ -74,11 +72,18 @@ class Scan {
     return launch(function_for(define, type_, result_type_, batch_), chunk, length_, {&boards.handle()}, {});
   }
 
+  /// Their width does not show in the bits. Wide ones suit the prefetcher.
   Handle in_stripes() const {
-    const auto define = [&] { return define_pass(2, "", fmt::format("scan_stripe<{}>(i, to, from)", stripe), {}); };
+    constexpr std::int64_t widest = 2048;
+    const auto define = [&] {
+      return define_pass(2, ", std::int64_t width", fmt::format("scan_stripe<{}>(i, to, from, width)", widest),
+                         {value_parameter(element_of(int64_type))});
+    };
+    const std::int64_t threads = divide_up(engine_.backend().info().processors, outer_);
+    const std::int64_t width = 16 * divide_up(inner_, 16 * threads * divide_up(inner_, threads * widest));
     Handle result = checked_array(engine_, element_of(result_type_), values_.shape, origin_);
-    const std::array<Argument, 2> arguments{{{&result}, {&values_}}};
-    const Shape range{outer_, divide_up(inner_, stripe)};
+    const std::array<Argument, 3> arguments{{{&result}, {&values_}, {nullptr, &width}}};
+    const Shape range{outer_, divide_up(inner_, width)};
     IndexCall(function_for(define, type_, result_type_), {range, nullptr}, arguments.data(), origin_).queue();
     return result;
   }

@@ -94,6 +94,7 @@ struct Command {
   std::uint32_t first_byte;
   std::uint32_t size_bytes;
   Priority priority = Priority::normal;  ///< In a graph.
+  bool brief = false;  ///< It ends within microseconds, so the lane's earlier marks may be reached only after it.
 };
 
 /// Queues a library's work on the stream or, on a device that has no streams, does it. Its first argument is a 1 in
@@ -159,6 +160,7 @@ struct BackendTraits {
   bool foreign_streams = false;      ///< Whether other libraries queue work for this device on streams of their own.
   bool reaches_host_memory = false;  ///< Its kernels can use the host space in place.
   bool kernels_read_time = true;     ///< Otherwise timing needs clock().
+  bool emulates_threads = false;     ///< It runs a GPU's kernels on a processor.
   bool runs_by_itself = true;        ///< Otherwise work may stand until somebody waits or polls.
   bool captures = false;             ///< A LibraryCall only queues work, and may fail without harm to the device.
   Baking baking = Baking::never;

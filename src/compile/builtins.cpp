@@ -45,7 +45,8 @@ Function define_maths(std::string_view name, std::string_view signature_and_body
 Function define_scan(std::string_view name, std::string_view signature_and_body, int index_rank,
                      std::span<const Parameter> parameters) {
   Function function = define_maths(name, signature_and_body, index_rank, parameters);
-  function.shared += prelude::scan;
+  function.shared +=
+      fmt::format("namespace rill::kernel::maths {{ constexpr int scan_block = {}; }}\n{}", scan_block, prelude::scan);
   function.options.block_size = scan_block;
   return function;
 }

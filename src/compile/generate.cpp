@@ -87,8 +87,9 @@ void define_functions(std::string& text, const KernelSpec& spec) {
 
 class BodyWriter {
  public:
-  explicit BodyWriter(const KernelSpec& spec)
-      : spec_(spec), current_(spec.operands.size()), types_(spec.operands.size()) {}
+  /// `loop` is the head of the loop over a run's indices.
+  BodyWriter(const KernelSpec& spec, const char* loop)
+      : spec_(spec), head_(loop), current_(spec.operands.size()), types_(spec.operands.size()) {}
 
   /// Writes either the tail, or the steps before it.
   void write(std::string& text, bool tail) {
@@ -116,9 +117,7 @@ class BodyWriter {
       line(before_, "Pace<{}> pace;", widest);
       line(loop_, "pace.step(k);");
     }
-    const bool unrolls = runs_in_groups(spec_) && !tail;
-    line(text, "{}{} {{\n{}}}\n{}", before_,
-         unrolls ? "RILL_UNROLL for (int k = 0; k < Run::count; ++k)" : "RILL_EACH(k, run)", loop_, after);
+    line(text, "{}{} {{\n{}}}\n{}", before_, head_, loop_, after);
   }
 
  private:
@@ -174,6 +173,7 @@ class BodyWriter {
   }
 
   const KernelSpec& spec_;
+  const char* head_;
   std::vector<std::string> current_;  ///< By operand: the expression for its latest value.
   std::vector<std::string> types_;
   std::string before_;
@@ -183,18 +183,21 @@ class BodyWriter {
 
 }  // namespace
 
-KernelSource generate(const KernelSpec& spec, Dialect dialect) {
+KernelSource generate(const KernelSpec& spec, Dialect dialect, bool emulates_threads) {
   const Function& first = *spec.steps.front();
-  const int block_size = first.block_size();
+  const bool in_strips = emulates_threads && first.index_rank > 1 && !first.reduces() && first.options.block_size == 0;
+  const int block_size = in_strips ? 1 : first.block_size();
   struct Driver {
     const char* name;
     std::int64_t work_per_block;
   };
   const Driver driver =
-      std::array<Driver, 4>{{{"each_index", block_size * spec.form.width},
-                             {"each_tile", 1},
-                             {"reduce_rows", block_size},
-                             {"reduce_columns", block_size * spec.form.width}}}[static_cast<int>(spec.form.walk)];
+      in_strips
+          ? Driver{"each_strip", 1024}
+          : std::array<Driver, 4>{{{"each_index", block_size * spec.form.width},
+                                   {"each_tile", 1},
+                                   {"reduce_rows", block_size},
+                                   {"reduce_columns", block_size * spec.form.width}}}[static_cast<int>(spec.form.walk)];
   KernelSource source{.entry = entry_name(spec),
                       .block_size = block_size,
                       .work_per_block = driver.work_per_block,
@@ -211,10 +214,12 @@ KernelSource generate(const KernelSpec& spec, Dialect dialect) {
   if (first.checked) line(text, "#define RILL_CHECKED");
   if (spec.form.unit_strides) line(text, "#define RILL_UNIT_STRIDES");
   line(text, "{}", prelude::of(dialect));
+  if (in_strips) line(text, "{}", prelude::strips);
   define_functions(text, spec);
 
   line(text, "#line 1 \"rill-generated\"\nnamespace rill::kernel {{\nstruct Kernel {{");
-  line(text, "static constexpr int block_size = {}, width = {};", block_size, spec.form.width);
+  line(text, "static constexpr int block_size = {}, width = {}, work_per_block = {};", block_size, spec.form.width,
+       driver.work_per_block);
   line(text, "static constexpr int walk_offset = {}, unroll = {};", spec.form.walk_offset,
        spec.steps.size() - spec.form.tail_steps <= 4 && !spec.form.contract ? 4 : 1);
   line(text, "static constexpr bool packed = {}, is_map = {}, in_groups = {};", spec.form.packed, !spec.form.contract,
@@ -234,10 +239,14 @@ KernelSource generate(const KernelSpec& spec, Dialect dialect) {
   line(text, "return most;\n}}\ntemplate <class Run>");
   line(text,
        "static RILL_INLINE void apply(const char* arguments, const Run run, Reducer::Type* results = nullptr) {{");
-  BodyWriter(spec).write(text, false);
+  const char* const each = "RILL_EACH(k, run)";
+  const char* const loop = in_strips              ? "for (std::int64_t k = 0; k < run.count; ++k)"
+                           : runs_in_groups(spec) ? "RILL_UNROLL for (int k = 0; k < Run::count; ++k)"
+                                                  : each;
+  BodyWriter(spec, loop).write(text, false);
   line(text, "}}\nstatic constexpr bool has_tail = {};\ntemplate <class Run>", spec.form.tail_steps > 0);
   line(text, "static RILL_INLINE void tail(const char* arguments, const Run run) {{");
-  if (spec.form.tail_steps > 0) BodyWriter(spec).write(text, true);
+  if (spec.form.tail_steps > 0) BodyWriter(spec, each).write(text, true);
   line(text, "}}\n}};\n}}\nRILL_ENTRY({}, {}, {}, {})", source.entry, driver.name, spec.form.size_bytes, block_size);
   return source;
 }

@@ -21,6 +21,7 @@ struct KernelSource {
   std::vector<std::uint32_t> addresses{};  ///< Where those are among them.
 };
 
-KernelSource generate(const KernelSpec& spec, Dialect dialect);
+/// `emulates_threads` says that a GPU's dialect runs on a processor.
+KernelSource generate(const KernelSpec& spec, Dialect dialect, bool emulates_threads);
 
 }  // namespace rill::detail

@@ -14,6 +14,8 @@ std::string of(Dialect dialect);
 
 extern const std::string_view maths;
 extern const std::string_view scan;
+extern const std::string_view products;
+extern const std::string_view strips;
 extern const std::string_view opencl_builtins;
 // For users' own sources.
 extern const std::string_view native_type;

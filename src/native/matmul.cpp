@@ -3,9 +3,8 @@
 
 #include "array/arrays.hpp"
 #include "array/calls.hpp"
-#include "array/index_call.hpp"
-#include "base/bytes.hpp"
 #include "compile/builtins.hpp"
+#include "native/own_matmul.hpp"
 
 namespace rill::detail {
 namespace {
@@ -76,22 +75,6 @@ const Function& gemm_function(Engine& engine, const Origin& origin) {
   return function_for(define, &engine);
 }
 
-void multiply_by_kernel(NumberType type, const Handle& a, const Handle& b, const Handle& result, const Origin& origin) {
-  constexpr std::int64_t side = 4;
-  const auto define = [&] {
-    const Parameter read = view_parameter(3, Mode::read);
-    return define_maths("matmul",
-                        fmt::format("(Index<3> i, View<{0}, 3> c, View<const {0}, 3> a, View<const {0}, 3> b) "
-                                    "{{ maths::multiply_matrices<{1}>(i, c, a, b); }}",
-                                    type_name(type), side),
-                        3, std::array{view_parameter(3, Mode::overwrite), read, read});
-  };
-  const Handle c = *reshaped(result, {a.shape[0], a.shape[1], b.shape[2]});
-  const std::array<Argument, 3> arguments{{{&c}, {&a}, {&b}}};
-  const Shape range{c.shape[0], divide_up(c.shape[1], side), divide_up(c.shape[2], side)};
-  IndexCall(function_for(define, type), {range, nullptr}, arguments.data(), origin).queue();
-}
-
 }  // namespace
 
 Handle matmul(NumberType type, const Handle& a, const Handle& b, CallSite site) {
@@ -114,12 +97,14 @@ Handle matmul(NumberType type, const Handle& a, const Handle& b, CallSite site) 
   if (std::max({left.rows, left.columns, right.columns, batches.size()}) > most_extent)
     refuse(fmt::format("BLAS takes extents up to {}", most_extent));
 
+  const auto by = [&](auto multiply) {
+    return reshape(multiply(type, left.flattened(left.matrices, batches, site),
+                            right.flattened(right.matrices, batches, site), origin),
+                   shape, site);
+  };
+  if (left.rows == 1 || right.columns == 1) return by(multiply_by_vector);
   const Function& function = gemm_function(*engine, origin);
-  if (!function.code) {
-    multiply_by_kernel(type, left.flattened(left.matrices, batches, site),
-                       right.flattened(right.matrices, batches, site), result, origin);
-    return result;
-  }
+  if (!function.code) return by(multiply_without_blas);
   const bool complex = type.kind == Kind::complex;
   const Gemm gemm{.a = left.lay_out(batches, site),
                   .b = right.lay_out(batches, site),

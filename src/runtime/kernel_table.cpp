@@ -23,7 +23,7 @@ Kernel& KernelTable::request(const KernelSpec& spec) {
   Workers::builders().post([&backend = backend_, &kept = entry->first, &kernel = *entry->second] {
     try {
       const TracedSpan span(Activity::compile, {kept.steps.front()->name.c_str(), {}});
-      kernel.code = backend.compile(generate(kept, backend.traits().dialect));
+      kernel.code = backend.compile(generate(kept, backend.traits().dialect, backend.traits().emulates_threads));
     } catch (...) {
       kernel.error = std::current_exception();
     }

@@ -28,9 +28,11 @@ bool is_better_unbaked(const Plan& plan, std::uint64_t size_bytes) {
          std::ranges::any_of(launches, [&](const Launch& launch) { return launch.lane != launches[0].lane; });
 }
 
-/// Whether it is sure to end within microseconds.
-bool is_brief(const Plan& plan, const Launch& launch) {
-  return !launch.heavy && launch.kernel != Launch::no_kernel && launch.lane < named_lanes[0] &&
+/// Whether it is sure to end within microseconds, if its buffers have no more than these bytes.
+bool is_brief(const Plan& plan, const Launch& launch, std::uint64_t size_bytes = ~std::uint64_t{0}) {
+  constexpr std::uint64_t few_bytes = 32 << 20;
+  return (!launch.heavy || size_bytes <= few_bytes) && launch.kernel != Launch::no_kernel &&
+         launch.lane < named_lanes[0] &&
          std::ranges::all_of(plan.kernels[launch.kernel].steps, &Function::is_loop_free);
 }
 
@@ -91,7 +93,7 @@ std::optional<Launcher::Stop> Launcher::launch(const Work& work, CachedPlan& cac
   std::uint64_t key = 0;
   std::uint64_t fresh_bytes = 0;
   std::uint64_t all_bytes = 0;
-  for (std::uint32_t slot = 0; bakes_ && slot < work.buffers.size(); ++slot) {
+  for (std::uint32_t slot = 0; slot < work.buffers.size(); ++slot) {
     if (uses_[slot].accesses_left == 0) continue;
     const Block* block = work.buffers[slot]->block();
     key = mix(key, block == nullptr ? 1 : reinterpret_cast<std::uintptr_t>(block->address));
@@ -108,6 +110,8 @@ std::optional<Launcher::Stop> Launcher::launch(const Work& work, CachedPlan& cac
   if (instance != nullptr && replay(work, plan, *instance)) {
     statistics_.replayed_ops += plan.ops.size();
   } else {
+    brief_ =
+        std::ranges::all_of(plan.launches, [&](const Launch& launch) { return is_brief(plan, launch, all_bytes); });
     stop = launch_each(work, cached, count);
   }
   for (std::uint32_t slot = 0; slot < work.buffers.size(); ++slot) commit(work, slot);
@@ -151,10 +155,8 @@ std::optional<Launcher::Stop> Launcher::launch_each(const Work& work, const Cach
   device_lanes_.fill(no_lane);
   lanes_taken_ = 0;
   // Where launches always go out one by one, brief ones end before the next is queued, and each lane costs a mark.
-  const Plan& plan = cached.plan;
-  if (backend_.traits().baking == BackendTraits::Baking::never && backend_.traits().lanes > 1 &&
-      std::ranges::all_of(plan.launches, [&](const Launch& launch) { return is_brief(plan, launch); }))
-    device_lanes_.fill(choose_lane(work, plan.accesses, false));
+  if (brief_ && backend_.traits().baking == BackendTraits::Baking::never)
+    device_lanes_.fill(choose_lane(work, cached.plan.accesses, false));
   for (std::size_t at = 0; at < points_.size(); ++at) {
     try {
       launch_one(work, cached, at);
@@ -168,13 +170,14 @@ std::optional<Launcher::Stop> Launcher::launch_each(const Work& work, const Cach
 void Launcher::launch_one(const Work& work, const CachedPlan& cached, std::size_t at) {
   const Launch& launch = cached.plan.launches[at];
   const auto accesses = cached.plan.accesses_of(launch);
-  const Command command = command_of(cached, launch);
+  Command command = command_of(cached, launch);
+  command.brief = brief_;
   if (command.code == nullptr && launch.kernel != Launch::no_kernel)
     std::rethrow_exception(cached.kernels[launch.kernel]->error);
 
   int& lane = device_lanes_[launch.lane];
   if (lane == no_lane)
-    lane = launch.lane >= backend_.traits().lanes ? launch.lane : choose_lane(work, accesses, launch.heavy);
+    lane = launch.lane >= backend_.traits().lanes ? launch.lane : choose_lane(work, accesses, launch.heavy && !brief_);
   ++pool_.clock;
   for (const Access& access : accesses) work.buffer_of(access).touch();
   for (const Access& access : accesses) prepare(access, launch, work.buffer_of(access).bind(access.writes()), lane);

@@ -66,6 +66,7 @@ class Launcher {
   std::vector<Point> points_;  ///< By launch.
   std::array<int, max_lanes> device_lanes_{};
   unsigned lanes_taken_ = 0;
+  bool brief_ = false;  ///< All its launches are.
 };
 
 }  // namespace rill::detail

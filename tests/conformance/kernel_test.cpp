@@ -199,6 +199,11 @@ TEST_P(IndexKernels, TakeRangesOfRankThree) {
   write_digits(Range{2, 0, 3}, a);
   write_digits(Range{2, 2, 2}, a.slice_axis(2, 0, 3, 2));
   EXPECT_TRUE(holds(a, {2000, 0, 2001, 2010, 0, 2011, 2100, 0, 2101, 2110, 0, 2111}));
+  auto large = zeros<int>({7, 9, 37}, device());
+  write_digits(Range{7, 9, 37}, large);
+  Ints expected(large.size());
+  for (int at = 0; at < large.size(); ++at) expected[at] = 37'000 + at / 333 * 100 + at / 37 % 9 * 10 + at % 37;
+  EXPECT_TRUE(holds(large, expected));
 }
 
 TEST_P(IndexKernels, ReadAValueFromAnArrayOfOneElement) {

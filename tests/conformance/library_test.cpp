@@ -144,6 +144,17 @@ TEST_P(Matmul, IsRightForEachType) {
   check(std::complex<double>());
 }
 
+TEST_P(Matmul, IsRightAcrossTiles) {
+  const auto check = [&]<class T>(T, std::int64_t m, std::int64_t k, std::int64_t n) {
+    expect_product<T>(small_numbers<T>({k, m}, device()).transpose(), small_numbers<T>({k, n}, device()));
+  };
+  check(0.0F, 67, 35, 130);
+  check(0.0F, 1411, 3, 1409);
+  check(std::complex<double>(), 17, 9, 65);
+  check(std::complex<double>(), 1, 300, 5);
+  check(0.0F, 5, 70'001, 1);
+}
+
 TEST_P(Matmul, IsRightForEachLayout) {
   const auto big = small_numbers<float>({12, 12}, device());
   const auto corner = big.slice(1, 5).slice_axis(1, 2, 6);

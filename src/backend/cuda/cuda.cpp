@@ -120,7 +120,7 @@ class CudaBackend final : public Backend {
     }
     const Kernel* kernel = Kernel::of(command);
     if (kernel == nullptr) return static_cast<const Call&>(*command.code)(stream(lane), arguments);
-    kernel->launch(stream(lane), kernel->dispatch(arguments),
+    kernel->launch(stream(lane, command.brief), kernel->dispatch(arguments),
                    dependent_launch_ && follows_kernel && kernel->waits_first);
     ends_in_kernel_[lane] = true;
   }
@@ -230,9 +230,9 @@ class CudaBackend final : public Backend {
   int architecture() const { return 10 * info().capability_major + info().capability_minor; }
 
   /// For a new command.
-  CUstream stream(int lane) {
+  CUstream stream(int lane, bool brief = false) {
     CUstream stream = stream_of(lane);
-    events_.before_command(lane);
+    events_.before_command(lane, brief);
     return stream;
   }
 

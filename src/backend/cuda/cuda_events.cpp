@@ -1,24 +1,35 @@
 #include "backend/cuda/cuda_events.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace rill::detail::cuda {
 
+const Events::Recorded* Events::Lane::after(std::uint64_t count) const {
+  const auto found = std::ranges::lower_bound(events, count, {}, &Recorded::count);
+  return found != events.end() ? &*found : nullptr;
+}
+
 void Events::mark(Point point, CUstream stream) {
   Lane& lane = lanes_[point.lane];
-  if (lane.put_off) record(lane);
   {
     const std::lock_guard lock(mutex_);
     lane.stream = stream;
-    lane.put_off = true;
+    lane.put_off = point.count;
     lane.drained = false;
   }
   if (!std::exchange(lane.puts_off, false)) record(lane);
 }
 
-void Events::settle(int lane) {
-  if (lanes_[lane].put_off) record(lanes_[lane]);
-  lanes_[lane].puts_off = lanes_[lane].drained.exchange(false);
+void Events::before_command(int lane, bool brief) {
+  constexpr int most_delays = 8;
+  Lane& own = lanes_[lane];
+  if (own.put_off == 0) {
+    own.delays = 0;
+  } else if (!brief || ++own.delays > most_delays) {
+    record(own);
+  }
+  if (brief || (own.drained && own.drained.exchange(false))) own.puts_off = true;
 }
 
 void Events::record(Lane& lane) {
@@ -34,15 +45,17 @@ void Events::record(Lane& lane) {
   check(driver().cuEventRecord(event, lane.stream), "recording an event");
   const std::lock_guard lock(mutex_);
   // Another thread may have seen the stream end meanwhile.
-  lane.put_off.exchange(false) ? lane.events.push_back(event) : spare_.push_back(event);
+  const std::uint64_t count = lane.put_off.exchange(0);
+  count != 0 ? lane.events.push_back({count, event}) : spare_.push_back(event);
+  lane.delays = 0;
 }
 
 void Events::make_wait(CUstream stream, Point point) {
   Lane& lane = lanes_[point.lane];
-  if (lane.put_off) record(lane);
+  if (lane.put_off != 0) record(lane);
   std::unique_lock lock(mutex_);
   if (point.count <= lane.passed) return;
-  CUevent event = lane.events[point.count - lane.passed - 1];
+  CUevent event = lane.after(point.count)->event;
   lock.unlock();
   check(driver().cuStreamWaitEvent(stream, event, 0), "ordering two streams");
 }
@@ -57,8 +70,8 @@ bool Events::reached(Point point) {
   Lane& lane = lanes_[point.lane];
   std::unique_lock lock(mutex_);
   if (point.count <= lane.passed) return true;
-  const std::size_t at = point.count - lane.passed - 1;
-  CUevent event = at < lane.events.size() ? lane.events[at] : nullptr;
+  const Recorded* recorded = lane.after(point.count);
+  const auto [count, event] = recorded != nullptr ? *recorded : Recorded{lane.put_off, nullptr};
   CUstream stream = lane.stream;
   lock.unlock();
   // If another thread recycles the event meanwhile, the point was passed, and either answer is safe.
@@ -66,15 +79,11 @@ bool Events::reached(Point point) {
   if (result == CUDA_ERROR_NOT_READY) return false;
   check(result, "running a kernel or copy");
   lock.lock();
-  for (; lane.passed < point.count; ++lane.passed) {
-    if (lane.events.empty()) {
-      lane.put_off = false;
-    } else {
-      spare_.push_back(lane.events.front());
-      lane.events.pop_front();
-    }
-  }
-  lane.drained = lane.events.empty() && !lane.put_off;
+  lane.passed = std::max(lane.passed, count);
+  for (; !lane.events.empty() && lane.events.front().count <= lane.passed; lane.events.pop_front())
+    spare_.push_back(lane.events.front().event);
+  if (lane.put_off <= lane.passed) lane.put_off = 0;
+  lane.drained = lane.events.empty() && lane.put_off == 0;
   return true;
 }
 

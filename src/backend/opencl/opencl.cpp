@@ -70,6 +70,7 @@ class OpenclBackend final : public Backend {
                  .real_addresses = false,
                  .own_memory = true,
                  .kernels_read_time = false,
+                 .emulates_threads = hardware.is_processor,
                  .bytes_per_second = hardware.is_processor ? 2e10 : 5e11}),
         context_(hardware) {}
 

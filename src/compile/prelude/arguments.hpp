@@ -119,7 +119,7 @@ struct Divisor {
 template <int Rank>
 RILL_INLINE Index<Rank> coordinates(Int index, const char* divisors) {
   Index<Rank> result;
-  for (int axis = Rank - 1; axis > 0; --axis) {
+  RILL_UNROLL for (int axis = Rank - 1; axis > 0; --axis) {
     const auto divisor = argument<Divisor>(divisors + (axis - 1) * sizeof(Divisor));
     result[axis] = divisor.remainder(index);
     index = divisor.quotient(index);
@@ -144,7 +144,7 @@ RILL_INLINE Parameter shifted(Parameter index, const Index<Rank>& first) {
   if constexpr (std::is_arithmetic_v<Parameter>) {
     index += first[0];
   } else {
-    for (int axis = 0; axis < Rank; ++axis) index[axis] += first[axis];
+    RILL_UNROLL for (int axis = 0; axis < Rank; ++axis) index[axis] += first[axis];
   }
   return index;
 }
@@ -164,7 +164,7 @@ struct Locator {
 
   RILL_INLINE T* at(const Index<Rank>& index) const {
     std::int64_t offset = 0;
-    for (int axis = 0; axis < Rank; ++axis) offset += index[axis] * stride(axis);
+    RILL_UNROLL for (int axis = 0; axis < Rank; ++axis) offset += index[axis] * stride(axis);
     return address<T>(bytes) + offset;
   }
 };

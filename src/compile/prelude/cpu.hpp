@@ -17,12 +17,6 @@ struct Run {
   std::int64_t count;
 };
 
-/// A run whose coordinates are known.
-template <int Rank>
-struct Row : Run {
-  Index<Rank> start;
-};
-
 /// A run that begins at a multiple of its count.
 template <int Shift>
 struct Group {
@@ -81,32 +75,6 @@ struct Operand {
 RILL_INLINE std::int64_t left_in_row(Int index, const char* last_divisor) {
   const auto divisor = argument<Divisor>(last_divisor);
   return divisor.extent - divisor.remainder(index);
-}
-
-/// With one shape, each row's coordinates follow from the last one's, which is much quicker than dividing.
-template <class Kernel, int Rank = Kernel::sole_rank>
-RILL_INLINE void each_row(const char* arguments, std::int64_t begin, std::int64_t end,
-                          typename Kernel::Reducer::Type* values) {
-  const char* divisors = arguments + Kernel::sole_offset;
-  const auto extent = [&](int axis) -> std::int64_t {
-    return argument<Divisor>(divisors + (axis - 1) * sizeof(Divisor)).extent;
-  };
-  Row<Rank> row{{static_cast<Int>(begin), 0}, coordinates<Rank>(begin, divisors)};
-  const std::int64_t width = extent(Rank - 1);
-  for (std::int64_t at = begin; at < end;) {
-    row.count = std::min<std::int64_t>(end - at, width - row.start[Rank - 1]);
-    std::int64_t rows = row.count < width ? 1 : (end - at) / width;
-    if constexpr (Rank > 2) rows = std::min(rows, extent(Rank - 2) - row.start[Rank - 2]);
-    for (; rows > 0; --rows, at += row.count, ++row.start[Rank - 2]) {
-      row.first = static_cast<Int>(at);
-      Kernel::apply(arguments, row, values + (at - begin));
-    }
-    row.start[Rank - 1] = 0;
-    for (int axis = Rank - 2; axis > 0 && row.start[axis] == extent(axis); --axis) {
-      row.start[axis] = 0;
-      ++row.start[axis - 1];
-    }
-  }
 }
 
 /// Runs the indices from `begin` to `end`. If the kernel reduces, each leaves a value in `values`.

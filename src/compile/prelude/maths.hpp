@@ -172,26 +172,4 @@ RILL_INLINE void accumulate(T& element, T value) {
   }
 }
 
-/// Side by Side elements of c = a b, for a device with no BLAS. The index is (batch, rows, columns). A thread's columns
-/// lie apart, so that neighbouring threads read neighbouring elements.
-template <int Side, class T>
-RILL_INLINE void multiply_matrices(Index<3> i, const View<T, 3>& c, const View<const T, 3>& a,
-                                   const View<const T, 3>& b) {
-  const std::int64_t rows = c.extent(1), columns = c.extent(2), apart = (columns + Side - 1) / Side;
-  T sums[Side][Side] = {};
-  for (std::int64_t k = 0; k < a.extent(2); ++k) {
-    T right[Side];
-    RILL_UNROLL for (int x = 0; x < Side; ++x) right[x] = b(i[0], k, std::min(i[2] + x * apart, columns - 1));
-    RILL_UNROLL for (int y = 0; y < Side; ++y) {
-      const T left = a(i[0], std::min(i[1] * Side + y, rows - 1), k);
-      RILL_UNROLL for (int x = 0; x < Side; ++x) sums[y][x] += left * right[x];
-    }
-  }
-  RILL_UNROLL for (int y = 0; y < Side; ++y) {
-    RILL_UNROLL for (int x = 0; x < Side; ++x) {
-      if (i[1] * Side + y < rows && i[2] + x * apart < columns) c(i[0], i[1] * Side + y, i[2] + x * apart) = sums[y][x];
-    }
-  }
-}
-
 }  // namespace rill::kernel::maths

@@ -15,7 +15,7 @@ RILL_INLINE T scan_tile(T* values) {
   } else {
 #ifdef RILL_GPU
     static_assert(Batch % 2 == 1, "an odd batch keeps the threads' runs in different banks");
-    constexpr int block = 256;  // As define_scan() sets it.
+    constexpr int block = scan_block;  // From define_scan().
     constexpr int group = 16;
     __shared__ Stored<T> tiles[block * Batch], of_threads[block], of_groups[block / group];
     const int thread = threadIdx.x, member = thread % Team, spread = (thread - member) * Batch + member;
@@ -73,11 +73,13 @@ RILL_INLINE void scan(Index<4> i, const View<R, 3>& to, const View<const T, 3>& 
   if (OnlyTotal && i[3] == 0) to(i[0], i[2], i[1]) = carry;
 }
 
-/// For a CPU: the running sums down `Width` neighbouring columns. The index is (outer, stripe).
+/// For a CPU: the running sums down `width` neighbouring columns, which is at most `Width`. The index is (outer,
+/// stripe).
 template <int Width, class R, class T>
-RILL_INLINE void scan_stripe(Index<2> i, const View<R, 3>& to, const View<const T, 3>& from) {
-  const std::int64_t first = i[1] * Width, count = std::min<std::int64_t>(Width, from.extent(2) - first);
-  R sums[Width] = {};
+RILL_INLINE void scan_stripe(Index<2> i, const View<R, 3>& to, const View<const T, 3>& from, std::int64_t width) {
+  const std::int64_t first = i[1] * width, count = std::min(width, from.extent(2) - first);
+  R sums[Width];
+  for (std::int64_t k = 0; k < count; ++k) sums[k] = R(0);
   for (std::int64_t row = 0; row < from.extent(1); ++row) {
     for (std::int64_t k = 0; k < count; ++k)
       to(i[0], row, first + k) = sums[k] = add(sums[k], cast<R>(from(i[0], row, first + k)));
