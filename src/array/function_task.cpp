@@ -47,7 +47,7 @@ class FunctionTask final : public FutureTask {
     constexpr std::int64_t small_bytes = 64 << 10;
     if (const FailurePtr failure = acquire()) return run(failure);
     const bool small =
-        runs_ == Runs::as_a_message ||
+        runs_ >= Runs::as_a_message ||
         places_[0].layout.shape.size() * static_cast<std::int64_t>(places_[0].element_bytes) <= small_bytes;
     watch_devices([self = keep(this), small](const FailurePtr& fault) {
       small ? self->run(fault) : Workers::concurrent().post([self, fault] { self->run(fault); });
@@ -67,6 +67,7 @@ class FunctionTask final : public FutureTask {
       }
     }
     if (turn_) turn_->finish();
+    if (runs_ == Runs::as_a_postcard) release(failure);
     if (!outcome.ends_with) return conclude(std::move(outcome.value), failure);
     outcome.ends_with->on_complete([self = keep(this), outside = outcome.ends_with] {
       self->conclude(outside->value(), inherit_failure(outside->failure(), self->origin()));

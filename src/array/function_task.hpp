@@ -12,7 +12,8 @@ enum class Runs : std::uint8_t {
   in_order,    ///< On one thread, after the others of this kind.
   concurrent,  ///< On a thread of its own.
   as_a_copy,   ///< It only moves bytes. It takes no thread until its devices are ready, and none at all if it is small.
-  as_a_message,  ///< It only starts something, and so takes no thread.
+  as_a_message,   ///< It only starts something, and so takes no thread.
+  as_a_postcard,  ///< The same, and it is done with its arrays, which it only reads, when its body returns.
 };
 
 /// What a host task runs: it is given its arrays' places, and may name a future for the Op to end with.

@@ -25,6 +25,14 @@ bool is_read_in_place(const Handle& array) {
   return storage.host || storage.lives_on_host();
 }
 
+/// Whether the task itself copies what is sent, which for a few bytes is quicker than a snapshot. Of an array that
+/// lives on the host it would claim too much.
+bool makes_a_postcard(const std::vector<Buffered>& arrays, const Payload& payload) {
+  const auto& [array, mode] = arrays[0];
+  return arrays.size() == 1 && mode == Mode::read && payload.count > 0 && payload.size_bytes() <= 4096 &&
+         region_of(array).contiguous() && !is_read_in_place(array);
+}
+
 /// `start` runs on the progress thread, exactly once, even if the arrays have failed or this throws: the other ranks
 /// wait for it.
 State post_message(Payload given, std::vector<Buffered> arrays, Owner owner, std::function<void(Payload)> start) {
@@ -38,29 +46,38 @@ State post_message(Payload given, std::vector<Buffered> arrays, Owner owner, std
     Payload payload;
     std::function<void(Payload)> start;
     std::atomic<bool> has_run{false};
+    std::vector<std::byte> copy{};  ///< It lasts until the message's future has ended.
   };
   // On a stream, each message would wait for the one before it to end.
   const ScopeGuard off_the_stream{Scope{}};
   const Origin origin = given.origin;
   const auto pending = std::make_shared<Pending>(std::move(given), std::move(start));
   try {
+    const bool is_postcard = makes_a_postcard(arrays, pending->payload);
     std::vector<Handle> packed;
     for (const auto& [array, mode] : arrays) {
-      const bool is_packed =
-          array.shape.size() == 0 || (region_of(array).contiguous() &&
-                                      !(mode == Mode::read && owner == Owner::program && is_read_in_place(array)));
+      const bool is_packed = array.shape.size() == 0 || is_postcard ||
+                             (region_of(array).contiguous() &&
+                              !(mode == Mode::read && owner == Owner::program && is_read_in_place(array)));
       packed.push_back(is_packed ? array
                        : mode == Mode::overwrite
                            ? new_array(Storage::of(array)->engine, Storage::of(array)->type, array.shape)
                            : clone(array, origin.site));
     }
-    HostAccess access(origin, owner == Owner::program && packed[0].storage.get() == arrays[0].array.storage.get());
+    HostAccess access(
+        origin, owner == Owner::program && !is_postcard && packed[0].storage.get() == arrays[0].array.storage.get());
     for (std::size_t at = 0; at < arrays.size(); ++at) access.add(packed[at], arrays[at].mode);
-    State future = post_body(access, Runs::as_a_message, [pending](const HostTask& task, const auto& places) {
-      for (std::size_t at = 0; at < places.size(); ++at) pending->payload.first[at] = places[at].address(task);
+    const auto body = [pending, is_postcard](const HostTask& task, const auto& places) {
+      Payload& payload = pending->payload;
+      for (std::size_t at = 0; at < places.size(); ++at) payload.first[at] = places[at].address(task);
+      if (is_postcard) {
+        pending->copy.assign(payload.first[0], payload.first[0] + payload.size_bytes());
+        payload.first[0] = pending->copy.data();
+      }
       pending->run(std::nullopt);
-      return Outcome{nullptr, pending->payload.done.future().state()};
-    });
+      return Outcome{nullptr, payload.done.future().state()};
+    };
+    State future = post_body(access, is_postcard ? Runs::as_a_postcard : Runs::as_a_message, body);
     future->on_complete([pending, future] {
       if (future->failure()) pending->run(detail::describe(future->failure()->error()));
     });

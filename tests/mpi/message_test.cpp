@@ -27,6 +27,16 @@ TEST_F(Messages, ShiftOneArrayRoundARingOnAnyStream) {
   EXPECT_TRUE(holds_only(a, rank));
 }
 
+TEST_F(Messages, ThatAreSmallTakeTheirValuesAtTheCall) {
+  auto a = full<int>({1024}, rank, device), b = zeros<int>({1024}, device);
+  world.send(a, next);
+  add(a, 1);
+  EXPECT_TRUE(holds_only(a, rank + 1)) << "nobody has received yet";
+  MPI_Barrier(MPI_COMM_WORLD);
+  world.receive(b, previous);
+  EXPECT_TRUE(holds_only(b, previous));
+}
+
 TEST_F(Messages, SumSmallIntegersAsTheLanguageDoes) {
   auto bytes = array(std::vector<std::uint8_t>(67, 200), device);
   world.all_reduce(bytes);
