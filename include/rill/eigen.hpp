@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <rill/array.hpp>
 #include <rill/host_view.hpp>
+#include <string>
 #include <type_traits>
 
 namespace rill {
@@ -36,9 +37,25 @@ auto to_eigen(const View<T, Rank, Overwritten>& view) {
   }
 }
 
+/// As to_eigen(), for a view whose last axis is contiguous; any other throws ShapeError. Eigen vectorises only with
+/// such a map, and copies any other matrix before it multiplies.
+template <class T, int Rank, bool Overwritten>
+auto to_eigen_packed(const View<T, Rank, Overwritten>& view) {
+  auto map = to_eigen(view);
+  if (view.size() > 0 && view.extent(Rank - 1) > 1 && map.innerStride() != 1) {
+    throw ShapeError("to_eigen_packed: the last axis has the stride " + std::to_string(map.innerStride()) +
+                     ", not 1; use to_eigen, or copy the slice to an Array");
+  }
+  using Plain = detail::EigenPlain<T, Rank == 1 ? 1 : Eigen::Dynamic, Rank == 1 ? Eigen::ColMajor : Eigen::RowMajor>;
+  return Eigen::Map<Plain, Eigen::Unaligned, Eigen::OuterStride<>>(view.data(), map.rows(), map.cols(),
+                                                                   map.outerStride());
+}
+
 /// The map would outlive the loan. Keep the result of host_read() or host_write() in a variable.
 template <class T, int Rank>
 void to_eigen(const HostView<T, Rank>&&) = delete;
+template <class T, int Rank>
+void to_eigen_packed(const HostView<T, Rank>&&) = delete;
 
 /// A copy of a dense matrix, array or expression, which may change as soon as the call returns. Element (i, j) keeps
 /// its indices, whatever the storage order. A type that is a vector at compile time gives rank 1, and any other rank 2.
@@ -48,16 +65,20 @@ Array<typename Derived::Scalar> from_eigen(const Eigen::DenseBase<Derived>& dens
   using T = typename Derived::Scalar;
   const Derived& values = dense.derived();
   const Shape shape = Derived::IsVectorAtCompileTime ? Shape{values.size()} : Shape{values.rows(), values.cols()};
-  const auto from = [&](const T* row_major) {
+  const auto from = [&](const T* row_major, const Shape& stored) {
     const auto count = static_cast<std::size_t>(values.size());
-    return Array<T>(detail::make_array(detail::element_type<T>, shape, row_major, count, device, site));
+    return Array<T>(detail::make_array(detail::element_type<T>, stored, row_major, count, device, site));
   };
   if constexpr ((Derived::Flags & Eigen::DirectAccessBit) != 0) {
     const bool rows_are_packed = values.cols() <= 1 || values.colStride() == 1;
-    if (rows_are_packed && (values.rows() <= 1 || values.rowStride() == values.cols())) return from(values.data());
+    if (rows_are_packed && (values.rows() <= 1 || values.rowStride() == values.cols()))
+      return from(values.data(), shape);
+    // A kernel transposes a large matrix much sooner than Eigen does.
+    if (shape.rank() == 2 && values.size() >= 1 << 16 && values.rowStride() == 1 && values.colStride() == values.rows())
+      return Array<T>(from(values.data(), {shape[1], shape[0]}).transpose());
   }
   const detail::EigenPlain<const T, Eigen::Dynamic, Eigen::RowMajor> packed = values.matrix();
-  return from(packed.data());
+  return from(packed.data(), shape);
 }
 
 }  // namespace rill

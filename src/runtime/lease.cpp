@@ -7,6 +7,7 @@
 #include "runtime/activity.hpp"
 #include "runtime/engine.hpp"
 #include "runtime/process.hpp"
+#include "runtime/watch.hpp"
 #include "runtime/workers.hpp"
 
 namespace rill::detail {
@@ -31,29 +32,26 @@ class Lease final : public HostTask {
     const std::lock_guard lock(all().mutex);
     const List::Interval bytes{footprint_.begin, std::max(footprint_.begin, footprint_.end)};
     all().leases.for_each_near(bytes, [&](const auto& other) {
-      if (other->ending_ || !conflict(footprint_, other->footprint_)) return;
+      if (!conflict(footprint_, other->footprint_)) return;
+      if (other->ending_) return first_use.follow(*other);
       fail<Error>(origin(), "the elements overlap those of {}, and one of the two may write; slice that one instead",
                   describe(other->origin()));
-    });
-    all().leases.for_each_near(bytes, [&](const auto& other) {
-      if (conflict(footprint_, other->footprint_)) first_use.follow(*other);
     });
     place_ = all().leases.add(bytes, self());
   }
 
-  /// The caller may hold the window's mutex, so a worker posts the task.
+  /// The caller may hold the window's mutex, so a worker posts the task. The next poll calls it, for all that have
+  /// ended.
   void end() {
     constexpr std::int64_t weight = 16;
     if (finished()) return;
     ticket_.emplace(weight);
     ending_ = true;
-    Workers::concurrent().post([lease = self()] {
-      {
-        const std::lock_guard lock(lease->engine_.window().mutex());
-        lease->engine_.window().post(lease);
-      }
-      lease->engine_.flush();
-    });
+    std::unique_lock lock(all().ended_mutex);
+    all().ended.push_back(self());
+    if (all().ended.size() > 1) return;
+    lock.unlock();
+    watch({&all(), 0}, 0, [] { return true; }, [busy = Busy()] { Workers::concurrent().post(post_ended); });
   }
 
   void cancel() {
@@ -71,6 +69,8 @@ class Lease final : public HostTask {
   struct All {
     std::mutex mutex;  ///< Guards the list.
     List leases;
+    std::mutex ended_mutex;  ///< Guards `ended`, and is taken under any other.
+    std::vector<std::shared_ptr<Lease>> ended;
   };
 
   static All& all() {
@@ -80,15 +80,28 @@ class Lease final : public HostTask {
 
   std::shared_ptr<Lease> self() { return std::static_pointer_cast<Lease>(shared_from_this()); }
 
+  static void post_ended() {
+    std::unique_lock ended_lock(all().ended_mutex);
+    const auto ended = std::exchange(all().ended, {});
+    ended_lock.unlock();
+    for (const auto& lease : ended) {
+      const std::lock_guard lock(lease->engine_.window().mutex());
+      lease->engine_.window().post(lease);
+    }
+    flush_all();
+  }
+
   void start() override {
     // It fails only on a device that is lost, which runs nothing more.
     acquire();
     // The owner's code may block, and the thread that polls must not.
-    watch_devices([lease = self()](const FailurePtr&) { Workers::concurrent().post([lease] { lease->give_back(); }); });
+    watch_devices([lease = self()](const FailurePtr&) {
+      lease->cancel();
+      Workers::owners().post([lease] { lease->give_back(); });
+    });
   }
 
   void give_back() {
-    cancel();
     try {
       const HostFunctionScope scope(ticket_->number());
       std::exchange(give_back_, nullptr)();

@@ -29,6 +29,11 @@ Workers& Workers::libraries() {
   return *workers;
 }
 
+Workers& Workers::owners() {
+  static auto* const workers = new Workers(1);
+  return *workers;
+}
+
 int Workers::most_copy_threads() { return std::min(usable_cpus(), 14); }
 
 Workers& Workers::copiers() {

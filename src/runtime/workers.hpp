@@ -20,6 +20,8 @@ class Workers {
   static Workers& movers();
   /// For library calls, which must not queue behind a host function.
   static Workers& libraries();
+  /// For giving memory back to its owners, which must not queue behind a host function either.
+  static Workers& owners();
   /// For copies in the host's memory, beside the thread that wants them.
   static Workers& copiers();
   static int most_copy_threads();

@@ -55,6 +55,22 @@ TEST_P(WithEigen, MapOfASliceWritesOnlyItsElements) {
   EXPECT_TRUE(holds(table, {-1, 1, 2, 3, -2, 5, 6, 7, -3, 109, 10, 311}));
 }
 
+TEST_P(WithEigen, PackedMapTakesOnlyContiguousRows) {
+  const auto table = counting({3, 4}, Device("cpu"));
+  const auto box = table.slice_axis(1, 1, 3).host_read<2>();
+  EXPECT_EQ(to_eigen_packed(box), counting_matrix(3, 4).middleCols(1, 2));
+  const auto row = table.select(0, 1).host_read();
+  EXPECT_EQ(to_eigen_packed(row), Eigen::Vector4i(4, 5, 6, 7));
+  const auto column = table.select(1, 1).host_read();
+  EXPECT_THROW_NAMING(to_eigen_packed(column), ShapeError, "stride 4");
+}
+
+TEST_P(WithEigen, LargeColumnMajorMatrixKeepsItsIndices) {
+  const Array<int> made = from_eigen(counting_matrix(257, 300), device());
+  EXPECT_EQ(made.shape(), (Shape{257, 300}));
+  EXPECT_TRUE(holds(made, count_up(257 * 300)));
+}
+
 TEST_P(WithEigen, HostFunctionMultipliesThroughMaps) {
   auto product = empty<int>({2}, device());
   const auto multiply = [](OutView<int> y, View<const int, 2> a, View<const int> x) {
