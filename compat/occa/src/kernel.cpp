@@ -4,6 +4,7 @@
 
 #include "build_options.hpp"
 #include "state.hpp"
+#include "turn.hpp"
 
 namespace occa {
 namespace detail {
@@ -158,6 +159,7 @@ void kernel::launch(const kernelArg* arguments, std::size_t count, const char* f
     if (self.built == nullptr) self.built = &self.build.get();
     const auto queue = [&] { self.built.load()->call(self.launch, converted, {file, line}); };
     if (device.on_host) {
+      const detail::Turn turn;
       queue();
       rill::sync();
     } else {

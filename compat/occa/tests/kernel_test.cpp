@@ -1,3 +1,5 @@
+#include <thread>
+
 #include "mode_test.hpp"
 #include "support/folder.hpp"
 
@@ -29,6 +31,20 @@ TEST_P(OccaKernel, TakesSlicesNumbersStructsAndNull) {
   kernel(2U, 2.0F, Step{10}, all, all.slice(2, 1));  // It writes past the slice, as programs do.
   kernel(1L, 0, Step{0}, occa::null, all + 4);
   EXPECT_THAT(ints_of(all), ElementsAre(1, 2, 17, 23, 1));
+}
+
+TEST_P(OccaKernel, ServesSeveralThreads) {
+  const occa::kernel kernel = scale(device);
+  const occa::memory all = ints({0, 0, 0});
+  {
+    std::vector<std::jthread> threads;
+    for (const int place : {0, 1, 2}) {
+      threads.emplace_back([&, own = all + place] {
+        for (int k = 1; k <= 200; ++k) kernel(1, 0, Step{k}, occa::null, own);
+      });
+    }
+  }
+  EXPECT_THAT(ints_of(all), ElementsAre(201, 201, 201));
 }
 
 TEST_P(OccaKernel, RefusesArgumentsThatDoNotFit) {
