@@ -37,6 +37,7 @@ add_executable(rill-bench
   program/host_sides.cpp
   program/occa_side.cpp
   program/rill_sides.cpp
+  sweep/host_array_side.cpp
   sweep/pattern.cpp
   sweep/sweep.cpp)
 rill_configure_target(rill-bench)
@@ -44,6 +45,11 @@ rill_precompile_headers(rill-bench)
 target_include_directories(rill-bench PRIVATE .)
 target_link_libraries(rill-bench PRIVATE
   rill::rill rill::occa $<TARGET_NAME_IF_EXISTS:rill::fiber> CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+
+if(RILL_EIGEN AND RILL_DLPACK)
+  target_sources(rill-bench PRIVATE interop/interop.cpp)
+  target_link_libraries(rill-bench PRIVATE Eigen3::Eigen dlpack::dlpack)
+endif()
 
 add_executable(rill-bench-build occa/first_result.cpp)
 rill_configure_target(rill-bench-build)
@@ -68,6 +74,12 @@ if(OpenCL_FOUND)
   target_link_libraries(rill-bench PRIVATE OpenCL::OpenCL)
   target_compile_definitions(rill-bench PRIVATE
     CL_HPP_ENABLE_EXCEPTIONS CL_HPP_TARGET_OPENCL_VERSION=120 CL_HPP_MINIMUM_OPENCL_VERSION=120)
+  find_library(RILL_CLBLAST clblast)
+  if(RILL_CLBLAST)
+    target_link_libraries(rill-bench PRIVATE "${RILL_CLBLAST}")
+  endif()
+  target_compile_definitions(rill-bench PRIVATE RILL_BENCH_CLBLAST=$<BOOL:${RILL_CLBLAST}>)
+  rill_report("CLBlast baseline" "${RILL_CLBLAST}" "${RILL_CLBLAST}" "not found; install libclblast-dev")
 else()
   target_sources(rill-bench PRIVATE opencl/absent.cpp)
 endif()

@@ -11,9 +11,6 @@ namespace bench::cg {
 namespace {
 
 struct Cublas {
-  Routine<decltype(cublasCreate_v2)> create{"cublasCreate_v2"};
-  Routine<decltype(cublasDestroy_v2)> destroy{"cublasDestroy_v2"};
-  Routine<decltype(cublasSetStream_v2)> set_stream{"cublasSetStream_v2"};
   Routine<decltype(cublasSetPointerMode_v2)> set_pointer_mode{"cublasSetPointerMode_v2"};
   Routine<decltype(cublasDdot_v2)> dot{"cublasDdot_v2"};
   Routine<decltype(cublasDaxpy_v2)> axpy{"cublasDaxpy_v2"};
@@ -50,11 +47,7 @@ class CublasSide final : public Side {
  public:
   explicit CublasSide(const Problem& problem)
       : problem_(problem), b_(problem.b), x_(problem.b), r_(problem.b), p_(problem.b), q_(problem.b) {
-    cublasHandle_t handle = nullptr;
-    cublas_.create(&handle);
-    handle_.reset(handle);
-    cublas_.set_stream(handle, stream_.get());
-    cublas_.set_pointer_mode(handle, CUBLAS_POINTER_MODE_DEVICE);
+    cublas_.set_pointer_mode(handle_.get(), CUBLAS_POINTER_MODE_DEVICE);
   }
 
   void prepare(int /*pass*/) override {
@@ -106,7 +99,7 @@ class CublasSide final : public Side {
   Cublas cublas_;
   Stream stream_ = make_stream();
   Event residual_ready_ = make_event();
-  std::unique_ptr<cublasContext, decltype(&cublasDestroy_v2)> handle_{nullptr, cublas_.destroy.get()};
+  CublasHandle handle_ = make_cublas_handle(stream_.get());
   DeviceBuffer<double> b_, x_, r_, p_, q_;
   DeviceBuffer<Scalars> scalars_{std::vector<Scalars>(1)};
   PinnedBuffer<double> host_rr_{1};

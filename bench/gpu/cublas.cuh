@@ -3,6 +3,7 @@
 #include <cublas_v2.h>
 #include <dlfcn.h>
 
+#include <memory>
 #include <stdexcept>
 #include <string>
 
@@ -42,5 +43,15 @@ class Routine {
   const char* name_;
   Function* function_;
 };
+
+using CublasHandle = std::unique_ptr<cublasContext, decltype(&cublasDestroy_v2)>;
+
+inline CublasHandle make_cublas_handle(cudaStream_t stream) {
+  cublasHandle_t made = nullptr;
+  Routine<decltype(cublasCreate_v2)>("cublasCreate_v2")(&made);
+  CublasHandle handle(made, Routine<decltype(cublasDestroy_v2)>("cublasDestroy_v2").get());
+  Routine<decltype(cublasSetStream_v2)>("cublasSetStream_v2")(made, stream);
+  return handle;
+}
 
 }  // namespace bench

@@ -24,9 +24,10 @@ using Event = Owned<cudaEvent_t>;
 using Graph = Owned<cudaGraph_t>;
 using Executable = Owned<cudaGraphExec_t>;
 
-inline Stream make_stream() {
+/// A lower number is more urgent.
+inline Stream make_stream(int priority = 0) {
   cudaStream_t stream = nullptr;
-  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
+  check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, priority), "cudaStreamCreateWithPriority");
   return {stream, cudaStreamDestroy};
 }
 

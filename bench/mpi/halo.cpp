@@ -106,10 +106,11 @@ void halo(Sizes sizes) {
   report("faces", lbm::Solver(world, sizes.cells, lbm::Case::vortex, sent));
   const lbm::Lattice lattice = lbm::lattice_for(sizes.cells, {.halo = {1, 0, 0}});
   ListedSolver listed(world, lattice);
-  const std::vector<float> start = listed.populations().to_vector();
   report("index lists", listed);
 #if RILL_BENCH_CUDA
-  if (rill::default_device().name() == "cuda:0") return print("by hand", time_by_hand(start, lattice, sizes, listed));
+  if (rill::default_device().name() == "cuda:0")
+    return print("by hand",
+                 time_by_hand(ListedSolver(world, lattice).populations().to_vector(), lattice, sizes, listed));
 #endif
   std::printf("halo by hand: skipped, since it needs nvcc and cuda:0\n");
 }

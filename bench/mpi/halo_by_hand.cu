@@ -43,12 +43,6 @@ __global__ void move_faces(float* __restrict__ populations, float* __restrict__ 
   });
 }
 
-Stream make_urgent_stream() {
-  cudaStream_t stream = nullptr;
-  check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, -1), "cudaStreamCreateWithPriority");
-  return {stream, cudaStreamDestroy};
-}
-
 }  // namespace
 
 struct HaloByHand::State {
@@ -59,7 +53,7 @@ struct HaloByHand::State {
   int count = crossing * size * size;
   PinnedBuffer<float> sent{static_cast<std::size_t>(count)}, received{static_cast<std::size_t>(count)};
   Owned<void*> packed = allocate(count * sizeof(float));
-  Stream border = make_urgent_stream(), interior = make_stream();
+  Stream border = make_stream(-1), interior = make_stream();
   Event border_done = make_event(), interior_done = make_event();
 };
 

@@ -1,4 +1,4 @@
-// Messages and reductions of arrays on the CPU, each waited for, beside MPI's own blocking calls.
+// Messages and collectives of arrays on the CPU, each waited for, beside MPI's own blocking calls.
 
 #include <cstdio>
 #include <numeric>
@@ -19,6 +19,7 @@ void messages(Sizes sizes) {
   auto other = rill::array(received, own.device());
 
   const auto compare = [&](const char* name, auto ours, auto theirs) {
+    own.copy_from(sent);
     // Sums of sums soon wrap to 0, so the first step is the one to check.
     ours();
     theirs();
@@ -44,6 +45,14 @@ void messages(Sizes sizes) {
   compare(
       "all_reduce", [&] { world.all_reduce(own).get(); },
       [&] { MPI_Allreduce(MPI_IN_PLACE, sent.data(), count, MPI_UNSIGNED, MPI_SUM, MPI_COMM_WORLD); });
+  compare(
+      "broadcast", [&] { world.broadcast(other, 0).get(); },
+      [&] { MPI_Bcast(received.data(), count, MPI_UNSIGNED, 0, MPI_COMM_WORLD); });
+  received.assign(world.rank() == 0 ? sent.size() * world.size() : 0, 0);
+  other = rill::array(received, own.device());
+  compare(
+      "gather", [&] { world.gather(own, other, 0).get(); },
+      [&] { MPI_Gather(sent.data(), count, MPI_UNSIGNED, received.data(), count, MPI_UNSIGNED, 0, MPI_COMM_WORLD); });
 }
 
 }  // namespace bench

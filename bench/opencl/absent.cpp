@@ -15,5 +15,9 @@ std::unique_ptr<Side> make_resident_side(const branch_join::Problem& /*problem*/
   refuse();
 }
 std::unique_ptr<Side> make_copy_side(const sweep::Load& /*load*/, const std::string& /*device*/) { refuse(); }
+std::unique_ptr<Side> make_clblast_side(const sweep::Load& /*load*/, const sweep::Operands& /*operands*/,
+                                        sweep::Sample /*sample*/, const std::string& /*device*/) {
+  refuse();
+}
 
 }  // namespace bench::opencl

@@ -4,6 +4,10 @@
 #include <chrono>
 #include <rill/device.hpp>
 
+#if RILL_BENCH_CLBLAST
+#include <clblast.h>
+#endif
+
 namespace bench::opencl {
 namespace {
 
@@ -35,6 +39,14 @@ class OpenclSide : public Side {
   cl::Buffer buffer(const Words& words) const {
     cl::Buffer made(context_, CL_MEM_READ_WRITE, words.size() * sizeof(Word));
     queue_.enqueueWriteBuffer(made, CL_TRUE, 0, words.size() * sizeof(Word), words.data());
+    return made;
+  }
+
+  cl::Buffer tiled(const sweep::Pattern& pattern, std::size_t size_bytes) const {
+    cl::Buffer made(context_, CL_MEM_READ_WRITE, size_bytes);
+    const auto& bytes = pattern.bytes();
+    for (std::size_t at = 0; at < size_bytes; at += bytes.size())
+      queue_.enqueueWriteBuffer(made, CL_FALSE, at, std::min(bytes.size(), size_bytes - at), bytes.data());
     return made;
   }
 
@@ -140,9 +152,6 @@ class BranchJoinSide final : public OpenclSide {
 class CopySide final : public OpenclSide {
  public:
   CopySide(const sweep::Load& load, const std::string& device) : OpenclSide(device), load_(load) {
-    const auto& bytes = load.pattern.bytes();
-    for (std::size_t at = 0; at < load.size_bytes(); at += bytes.size())
-      queue_.enqueueWriteBuffer(from_, CL_FALSE, at, std::min(bytes.size(), load.size_bytes() - at), bytes.data());
     const auto time = [this](bool by_kernel) {
       by_kernel_ = by_kernel;
       run();
@@ -170,13 +179,70 @@ class CopySide final : public OpenclSide {
  private:
   sweep::Load load_;
   std::size_t vectors_ = (load_.size_bytes() + 15) / 16;
-  cl::Buffer from_{context_, CL_MEM_READ_WRITE, 16 * vectors_};
+  cl::Buffer from_ = tiled(load_.pattern, 16 * vectors_);
   cl::Buffer to_{context_, CL_MEM_READ_WRITE, 16 * vectors_};
   cl::Kernel copy_ = kernel("copy", static_cast<int>(vectors_), to_, from_);
   bool by_kernel_ = false;
 };
 
+#if RILL_BENCH_CLBLAST
+template <class T>
+class ClblastSide final : public OpenclSide {
+ public:
+  ClblastSide(const sweep::Load& load, const sweep::Operands& operands, sweep::Sample sample, const std::string& device)
+      : OpenclSide(device),
+        calls_(load.calls),
+        order_(operands.order),
+        sample_(sample),
+        a_(tiled(load.pattern, size_bytes())),
+        b_(tiled(operands.second, size_bytes())) {}
+  ~ClblastSide() override { clblast::ClearCache(); }
+
+  void run() override {
+    constexpr auto layout = clblast::Layout::kRowMajor;
+    constexpr auto as_it_is = clblast::Transpose::kNo;
+    for (int k = 0; k < calls_; ++k) {
+      if (clblast::Gemm<T>(layout, as_it_is, as_it_is, order_, order_, order_, 1, a_(), 0, order_, b_(), 0, order_, 0,
+                           c_(), 0, order_, &queue_(), nullptr, scratch_()) != clblast::StatusCode::kSuccess)
+        throw std::runtime_error("clblast::Gemm failed");
+    }
+    queue_.finish();
+  }
+
+  Values result() override {
+    std::vector<T> all(order_ * order_), some;
+    queue_.enqueueReadBuffer(c_, CL_TRUE, 0, size_bytes(), all.data());
+    for (auto i = sample_.first; i < sample_.size; i += sample_.step) some.push_back(all[i]);
+    return sweep::with_imaginary_parts(some);
+  }
+
+ private:
+  [[nodiscard]] std::size_t size_bytes() const { return order_ * order_ * sizeof(T); }
+
+  int calls_;
+  std::size_t order_;
+  sweep::Sample sample_;
+  cl::Buffer a_, b_;
+  cl::Buffer c_{context_, CL_MEM_READ_WRITE, size_bytes()};
+  /// For its padded copies, which it would otherwise allocate in each call.
+  cl::Buffer scratch_{context_, CL_MEM_READ_WRITE, 3 * (order_ + 256) * (order_ + 256) * sizeof(T)};
+};
+#endif
+
 }  // namespace
+
+std::unique_ptr<Side> make_clblast_side([[maybe_unused]] const sweep::Load& load,
+                                        [[maybe_unused]] const sweep::Operands& operands,
+                                        [[maybe_unused]] sweep::Sample sample,
+                                        [[maybe_unused]] const std::string& device) {
+#if RILL_BENCH_CLBLAST
+  if (load.pattern.element() == sweep::Element::float32)
+    return std::make_unique<ClblastSide<float>>(load, operands, sample, device);
+  return std::make_unique<ClblastSide<double>>(load, operands, sample, device);
+#else
+  throw Unavailable("built without CLBlast");
+#endif
+}
 
 std::unique_ptr<Side> make_chain_side(const Program& program, const std::string& device) {
   return std::make_unique<ChainSide>(program, device);

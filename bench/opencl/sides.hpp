@@ -15,5 +15,8 @@ std::unique_ptr<Side> make_host_to_host_side(const branch_join::Problem& problem
 std::unique_ptr<Side> make_resident_side(const branch_join::Problem& problem, const std::string& device);
 /// The faster of clEnqueueCopyBuffer and a kernel.
 std::unique_ptr<Side> make_copy_side(const sweep::Load& load, const std::string& device);
+/// A product of matrices. It also throws Unavailable if CLBlast was not found.
+std::unique_ptr<Side> make_clblast_side(const sweep::Load& load, const sweep::Operands& operands, sweep::Sample sample,
+                                        const std::string& device);
 
 }  // namespace bench::opencl

@@ -31,7 +31,7 @@ struct Sample {
   std::int64_t size, step, first;
 };
 
-/// What CUDA users would call, or write, in place of a case.
+/// What users would call, or write, in place of a case.
 enum class Peer {
   sum,
   min,
@@ -43,7 +43,11 @@ enum class Peer {
   random,
   gather,
   scatter_add,
-  matmul
+  matmul,
+  // Only on the CPU, since a GPU does these about as fast as the copy.
+  transposed_add,
+  transposed_copy,
+  permuted_copy
 };
 
 constexpr bool is_reduction(Peer peer) { return peer == Peer::sum || peer == Peer::min || peer == Peer::argmin; }
@@ -53,16 +57,25 @@ struct Operands {
   const Pattern& second;
   const Pattern& mask;
   std::int64_t side;   ///< Of the square that has the columns and rows.
+  std::int64_t edge;   ///< Of the cube.
   std::int64_t order;  ///< Of the matrices.
   std::uint64_t seed;
   std::vector<std::uint32_t> indices{};
 };
 
+template <class T>
+std::vector<double> with_imaginary_parts(const std::vector<T>& reals) {
+  std::vector<double> parts;
+  for (const T value : reals) parts.insert(parts.end(), {value, 0.0});
+  return parts;
+}
+
 std::unique_ptr<Side> make_device_copy_side(Gpu gpu, const Load& load);
-// The results of these two have a real and an imaginary part for each element.
+// The results of these have a real and an imaginary part for each element.
 /// The reductions. Integers are added in 64 bits, as Rill adds them.
 std::unique_ptr<Side> make_cub_side(Gpu gpu, const Load& load, Peer reduction);
 /// The others, for floats and doubles.
 std::unique_ptr<Side> make_array_side(Gpu gpu, const Load& load, Peer peer, const Operands& operands, Sample sample);
+std::unique_ptr<Side> make_host_array_side(const Load& load, Peer peer, const Operands& operands, Sample sample);
 
 }  // namespace bench::sweep

@@ -93,25 +93,19 @@ __global__ void scatter_add(T* to, const T* __restrict__ from, const std::uint32
 template <class T>
 class Multiplier {
  public:
-  explicit Multiplier(cudaStream_t stream) {
-    Routine<decltype(cublasCreate_v2)>("cublasCreate_v2")(&handle_);
-    Routine<decltype(cublasSetStream_v2)>("cublasSetStream_v2")(handle_, stream);
-  }
-  Multiplier(const Multiplier&) = delete;
-  ~Multiplier() { destroy_.get()(handle_); }
+  explicit Multiplier(cudaStream_t stream) : handle_(make_cublas_handle(stream)) {}
 
   /// In row-major order.
   void operator()(T* c, const T* a, const T* b, int order) const {
     const T one = 1, zero = 0;
-    gemm_(handle_, CUBLAS_OP_N, CUBLAS_OP_N, order, order, order, &one, b, order, a, order, &zero, c, order);
+    gemm_(handle_.get(), CUBLAS_OP_N, CUBLAS_OP_N, order, order, order, &one, b, order, a, order, &zero, c, order);
   }
 
  private:
   static constexpr bool is_single = sizeof(T) == sizeof(float);
   Routine<std::conditional_t<is_single, decltype(cublasSgemm_v2), decltype(cublasDgemm_v2)>> gemm_{
       is_single ? "cublasSgemm_v2" : "cublasDgemm_v2"};
-  Routine<decltype(cublasDestroy_v2)> destroy_{"cublasDestroy_v2"};
-  cublasHandle_t handle_ = nullptr;
+  CublasHandle handle_;
 };
 #else
 template <class T>
@@ -132,8 +126,7 @@ class ArraySide final : public LoadedSide {
         other_(tiled(peer == Peer::select ? operands.mask : operands.second)),
         indices_(operands.indices) {
     if (peer == Peer::matmul) multiply_.emplace(stream_.get());
-    call();  // With no scratch memory, CUB only says how much it needs.
-    scratch_ = allocate(std::max<std::size_t>(scratch_bytes_, 1));
+    allocate_scratch();
   }
 
   Values result() override {
@@ -144,9 +137,7 @@ class ArraySide final : public LoadedSide {
                             sample_.step * sizeof(T), sizeof(T), values.size(), cudaMemcpyDefault, stream_.get()),
           "cudaMemcpy2DAsync");
     wait_for(stream_.get());
-    std::vector<double> parts;
-    for (const T value : values) parts.insert(parts.end(), {value, 0.0});
-    return parts;
+    return with_imaginary_parts(values);
   }
 
  private:
@@ -189,8 +180,6 @@ class ArraySide final : public LoadedSide {
   Owned<void*> output_ = allocate(load_.size_bytes() + 16);
   PinnedBuffer<int> selected_{1};
   std::optional<Multiplier<T>> multiply_;
-  Owned<void*> scratch_{nullptr, cudaFree};
-  std::size_t scratch_bytes_ = 0;
 };
 
 }  // namespace

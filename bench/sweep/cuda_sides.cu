@@ -31,10 +31,7 @@ class CopySide final : public LoadedSide {
 template <class T>
 class CubSide final : public LoadedSide {
  public:
-  CubSide(const Load& load, Peer reduction) : LoadedSide(load), reduction_(reduction) {
-    call();  // With no scratch memory, CUB only says how much it needs.
-    scratch_ = allocate(std::max<std::size_t>(scratch_bytes_, 1));
-  }
+  CubSide(const Load& load, Peer reduction) : LoadedSide(load), reduction_(reduction) { allocate_scratch(); }
 
   Values result() override {
     Results results{};
@@ -78,8 +75,6 @@ class CubSide final : public LoadedSide {
 
   Peer reduction_;
   Owned<void*> results_ = allocate(sizeof(Results));
-  Owned<void*> scratch_{nullptr, cudaFree};
-  std::size_t scratch_bytes_ = 0;
 };
 
 }  // namespace

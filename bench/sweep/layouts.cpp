@@ -95,14 +95,14 @@ class Layouts {
         });
     add(
         "transposed-add", 3 * area, area, [this] { return keep(square(in_.a).transpose() + square(in_.b)); },
-        [=, this](Place i) { return a(transposed(i)) + b(i); });
+        [=, this](Place i) { return a(transposed(i)) + b(i); }, Peer::transposed_add);
     add(
         "transposed-copy", 2 * area, area, [this] { return keep(rill::Array<T>(square(in_.a).transpose())); },
-        [=, this](Place i) { return a(transposed(i)); });
+        [=, this](Place i) { return a(transposed(i)); }, Peer::transposed_copy);
     add(
         "permuted-copy", 2 * e * e * e, e * e * e,
         [=, this] { return keep(rill::Array<T>(shaped(in_.a, {e, e, e}).transpose({2, 0, 1}))); },
-        [=, this](Place i) { return a(i % (e * e) * e + i / (e * e)); });
+        [=, this](Place i) { return a(i % (e * e) * e + i / (e * e)); }, Peer::permuted_copy);
     add(
         "broadcast-row", 2 * area + s, area, [=, this] { return keep(square(in_.a) + shaped(in_.b, {s})); },
         [=, this](Place i) { return a(i) + b(i % s); });
@@ -189,14 +189,18 @@ class Layouts {
   void add_random() {
     const std::uint64_t seed = operands_.seed;
     const Place checked = std::min<Place>(in_.n, 1 << 20);
+    const auto restart = [=, this] {
+      const std::vector<T> drawn = rill::random<T>({checked}, seed, rill::Device("cpu")).to_vector();
+      reference_.assign(drawn.begin(), drawn.end());
+    };
     add(
         "random", in_.n, checked,
         [=, this] { return keep(rill::random<T>({in_.n}, seed, in_.device).slice(0, checked)); },
-        [this](Place i) { return reference_[i]; }, Peer::random,
-        [=, this] {
-          const std::vector<T> drawn = rill::random<T>({checked}, seed, rill::Device("cpu")).to_vector();
-          reference_.assign(drawn.begin(), drawn.end());
-        });
+        [this](Place i) { return reference_[i]; }, Peer::random, restart);
+    add(
+        "fused-random", 2 * in_.n, checked,
+        [=, this] { return keep((rill::random<T>({in_.n}, seed, in_.device) + rill::sqrt(in_.a)).slice(0, checked)); },
+        [this](Place i) { return reference_[i] + std::sqrt(a(i)); }, {}, restart);
   }
 
   void add_product() {
@@ -208,12 +212,16 @@ class Layouts {
           return periodic_sum(order, [&](Place k) { return a(i - i % order + k) * b(k * order + i % order); });
         },
         Peer::matmul);
+    add(
+        "matrix-vector", side_ * (side_ + 2), side_,
+        [this] { return keep(rill::matmul(square(in_.a), shaped(in_.b, {side_}))); },
+        [this](Place i) { return periodic_sum(side_, [&](Place k) { return a(i * side_ + k) * b(k); }); });
   }
 
   Inputs<T> in_;
   Place side_;
   Place edge_;
-  Operands operands_{in_.host_b, in_.host_mask, side_, std::min<Place>(side_, 2048), 5};
+  Operands operands_{in_.host_b, in_.host_mask, side_, edge_, std::min<Place>(side_, 2048), 5};
   rill::Array<std::uint32_t> indices_;
   std::vector<double> reference_;  ///< Of the case that restarted last.
   std::vector<Case> cases_;

@@ -20,6 +20,11 @@ class LoadedSide : public Side {
  protected:
   virtual void call() = 0;
 
+  void allocate_scratch() {
+    call();  // With no scratch memory, CUB only says how much it needs.
+    scratch_ = allocate(std::max<std::size_t>(scratch_bytes_, 1));
+  }
+
   [[nodiscard]] Owned<void*> tiled(const Pattern& pattern) const {
     const std::size_t size_bytes = load_.elements * size_bytes_of(pattern.element());
     Owned<void*> memory = allocate(size_bytes);
@@ -41,6 +46,8 @@ class LoadedSide : public Side {
   Load load_;
   Stream stream_ = make_stream();
   Owned<void*> input_;
+  Owned<void*> scratch_{nullptr, cudaFree};
+  std::size_t scratch_bytes_ = 0;
 };
 
 }  // namespace bench::sweep

@@ -151,11 +151,21 @@ Row time_copy(const Load& load, bool gpu, const Options& options) {
   return time_baseline({"memcpy", make}, gigabytes_per_second(traffic_bytes, load.calls), tail, 0, options);
 }
 
-Row time_peer(const Case& work, const Load& load, const Operands* operands, double tolerance, const Options& options) {
-  const SideFactory make = on_gpu(options, [&](auto gpu) {
-    return is_reduction(*work.peer) ? make_cub_side(gpu, load, *work.peer)
-                                    : make_array_side(gpu, load, *work.peer, *operands, Sample(work.result_size));
+/// Null if the case has no peer on this device.
+SideFactory peer_of(const Case& work, const Load& load, const Operands* operands, bool gpu, const Options& options) {
+  if (!work.peer || (gpu ? *work.peer > Peer::matmul : is_reduction(*work.peer))) return nullptr;
+  const Peer peer = *work.peer;
+  const Sample sample(work.result_size);
+  if (!gpu) return [=] { return make_host_array_side(load, peer, *operands, sample); };
+  if (peer == Peer::matmul && is_opencl(options))
+    return [=] { return opencl::make_clblast_side(load, *operands, sample, options.device); };
+  return on_gpu(options, [=](auto proof) {
+    return is_reduction(peer) ? make_cub_side(proof, load, peer)
+                              : make_array_side(proof, load, peer, *operands, sample);
   });
+}
+
+Row time_peer(const Case& work, const SideFactory& make, const Load& load, double tolerance, const Options& options) {
   return time_baseline({"peer", make}, gigabytes_per_second(work.traffic_bytes, load.calls), expected_sample(work),
                        tolerance, options);
 }
@@ -210,8 +220,8 @@ void Sweep::run(const Group& group) {
       *row.launches /= calls;
       entry.side.check();
       if (copy.status == Status::ok) row.copy_share = *row.steady / *copy.steady;
-      if (entry.work.peer && on_gpu_) {
-        Row peer = time_peer(entry.work, load, group.operands, kept[0].tolerance, options_);
+      if (const SideFactory make = peer_of(entry.work, load, group.operands, on_gpu_, options_)) {
+        Row peer = time_peer(entry.work, make, load, kept[0].tolerance, options_);
         peer.side = row.side + "/peer";
         if (peer.status == Status::ok) row.speedup = *row.steady / *peer.steady;
         if (peer.status == Status::failed) rows_.push_back(peer);
