@@ -13,14 +13,14 @@ void messages(Sizes sizes) {
   const int next = (world.rank() + 1) % world.size();
   const int previous = (world.rank() + world.size() - 1) % world.size();
   std::vector<unsigned> sent(count);
-  std::iota(sent.begin(), sent.end(), 7 * world.rank() + 1);
   std::vector<unsigned> received(count);
   auto own = rill::array(sent, rill::Device("cpu"));
   auto other = rill::array(received, own.device());
 
   const auto compare = [&](const char* name, auto ours, auto theirs) {
-    own.copy_from(sent);
     // Sums of sums soon wrap to 0, so the first step is the one to check.
+    std::iota(sent.begin(), sent.end(), 7 * world.rank() + 1);
+    own.copy_from(sent);
     ours();
     theirs();
     if (own.to_vector() != sent || other.to_vector() != received)

@@ -41,7 +41,9 @@ class HostArraySide final : public Side {
   }
 
  private:
-  void call(T* to, const T* a, const T* b) const {
+  static constexpr int piece = 2048;
+
+  void call(T* to, const T* a, const T* b) {
     const std::int64_t side = operands_.side, edge = operands_.edge;
     const std::uint32_t* indices = operands_.indices.data();
     const auto listed = static_cast<int>(operands_.indices.size());
@@ -75,36 +77,34 @@ class HostArraySide final : public Side {
 
   /// Each piece gives a total, and is then finished on top of the totals before it.
   template <class Total, class Finish>
-  void in_two_passes(Total total, Finish finish) const {
-    const int piece = 2048, count = load_.elements;
-    std::vector<decltype(total(0, 0))> totals((count + piece - 1) / piece);
-    const auto pieces = static_cast<int>(totals.size());
-    parallel_for(pieces,
-                 [=, out = totals.data()](int k) { out[k] = total(k * piece, std::min(count, (k + 1) * piece)); });
-    std::exclusive_scan(totals.begin(), totals.end(), totals.begin(), decltype(total(0, 0)){});
-    parallel_for(pieces,
-                 [=, in = totals.data()](int k) { finish(k * piece, std::min(count, (k + 1) * piece), in[k]); });
+  void in_two_passes(Total total, Finish finish) {
+    const int count = load_.elements, pieces = static_cast<int>(totals_.size());
+    double* totals = totals_.data();
+    parallel_for(pieces, [=](int k) { totals[k] = total(k * piece, std::min(count, (k + 1) * piece)); });
+    std::exclusive_scan(totals, totals + pieces, totals, 0.0);
+    parallel_for(pieces, [=](int k) { finish(k * piece, std::min(count, (k + 1) * piece), totals[k]); });
   }
 
-  void sum_in_pieces(T* to, const T* a) const {
-    in_two_passes([=](int begin, int end) -> double { return std::reduce(a + begin, a + end); },
+  void sum_in_pieces(T* to, const T* a) {
+    in_two_passes([=](int begin, int end) { return std::reduce(a + begin, a + end); },
                   [=](int begin, int end, double before) {
                     T sum = 0;
                     for (int i = begin; i < end; ++i) to[i] = static_cast<T>(before) + (sum += a[i]);
                   });
   }
 
-  void select(T* to, const T* a, const std::uint8_t* mask) const {
+  void select(T* to, const T* a, const std::uint8_t* mask) {
     in_two_passes([=](int begin, int end) { return std::reduce(mask + begin, mask + end, 0); },
-                  [=](int begin, int end, int place) {
+                  [=](int begin, int end, double before) {
+                    auto place = static_cast<int>(before);
                     // With no branch, a store that is not wanted must be followed by one that is.
                     while (end > begin && mask[end - 1] == 0) --end;
                     for (int i = begin; i < end; place += mask[i++]) to[place] = a[i];
                   });
   }
 
-  static void sum_down_columns(T* to, const T* a, std::int64_t side) {
-    const int stripes = rill::Device("cpu").info().processors;
+  void sum_down_columns(T* to, const T* a, std::int64_t side) const {
+    const int stripes = threads_;
     parallel_for(stripes, [=](int stripe) {
       const std::int64_t begin = side * stripe / stripes, end = side * (stripe + 1) / stripes;
       std::copy(a + begin, a + end, to + begin);
@@ -143,9 +143,11 @@ class HostArraySide final : public Side {
   Peer peer_;
   const Operands& operands_;
   Sample sample_;
+  int threads_ = rill::Device("cpu").info().processors;
   std::vector<T> first_ = repeated<T>(load_.pattern, load_.elements);
   std::vector<T> second_ = repeated<T>(operands_.second, load_.elements);
   std::vector<std::uint8_t> mask_ = repeated<std::uint8_t>(operands_.mask, load_.elements);
+  std::vector<double> totals_ = std::vector<double>((load_.elements + piece - 1) / piece);
   std::vector<T> output_ = std::vector<T>(load_.elements + 4);
 };
 

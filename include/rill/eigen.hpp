@@ -73,9 +73,13 @@ Array<typename Derived::Scalar> from_eigen(const Eigen::DenseBase<Derived>& dens
     const bool rows_are_packed = values.cols() <= 1 || values.colStride() == 1;
     if (rows_are_packed && (values.rows() <= 1 || values.rowStride() == values.cols()))
       return from(values.data(), shape);
-    // A kernel transposes a large matrix much sooner than Eigen does.
-    if (shape.rank() == 2 && values.size() >= 1 << 16 && values.rowStride() == 1 && values.colStride() == values.rows())
-      return Array<T>(from(values.data(), {shape[1], shape[0]}).transpose());
+    // A kernel transposes a large matrix much sooner than Eigen does, but needs room for both.
+    const bool by_columns = shape.rank() == 2 && values.rowStride() == 1 && values.colStride() == values.rows();
+    if (by_columns && values.size() >= 1 << 16) {
+      const MemoryUse memory = device.memory();
+      if (memory.used + 4 * sizeof(T) * static_cast<std::uint64_t>(values.size()) <= memory.limit)
+        return Array<T>(detail::clone(from(values.data(), {shape[1], shape[0]}).transpose({}, site).handle(), site));
+    }
   }
   const detail::EigenPlain<const T, Eigen::Dynamic, Eigen::RowMajor> packed = values.matrix();
   return from(packed.data(), shape);

@@ -48,6 +48,7 @@ Function define_scan(std::string_view name, std::string_view signature_and_body,
   function.shared +=
       fmt::format("namespace rill::kernel::maths {{ constexpr int scan_block = {}; }}\n{}", scan_block, prelude::scan);
   function.options.block_size = scan_block;
+  function.is_loop_free = false;
   return function;
 }
 

@@ -193,7 +193,7 @@ KernelSource generate(const KernelSpec& spec, Dialect dialect, bool emulates_thr
   };
   const Driver driver =
       in_strips
-          ? Driver{"each_strip", 1024}
+          ? Driver{"each_strip", first.block_size()}
           : std::array<Driver, 4>{{{"each_index", block_size * spec.form.width},
                                    {"each_tile", 1},
                                    {"reduce_rows", block_size},

@@ -28,12 +28,21 @@ bool is_better_unbaked(const Plan& plan, std::uint64_t size_bytes) {
          std::ranges::any_of(launches, [&](const Launch& launch) { return launch.lane != launches[0].lane; });
 }
 
-/// Whether it is sure to end within microseconds, if its buffers have no more than these bytes.
-bool is_brief(const Plan& plan, const Launch& launch, std::uint64_t size_bytes = ~std::uint64_t{0}) {
-  constexpr std::uint64_t few_bytes = 32 << 20;
-  return (!launch.heavy || size_bytes <= few_bytes) && launch.kernel != Launch::no_kernel &&
-         launch.lane < named_lanes[0] &&
+bool is_loop_free(const Plan& plan, const Launch& launch) {
+  return launch.kernel != Launch::no_kernel && launch.lane < named_lanes[0] &&
          std::ranges::all_of(plan.kernels[launch.kernel].steps, &Function::is_loop_free);
+}
+
+/// Whether each of its launches is sure to end within microseconds.
+bool is_brief(const Plan& plan, const Batch& batch) {
+  constexpr std::int64_t few_indices = 1 << 21;
+  return std::ranges::all_of(plan.launches, [&](const Launch& launch) {
+    if (!is_loop_free(plan, launch)) return false;
+    if (!launch.heavy) return true;
+    const Op& op = batch.ops[plan.ops_of(launch).front()];
+    if (const Domain* domain = batch.domain_of(op)) return domain->count <= few_indices;
+    return launch.kind == OpKind::index && load<std::int64_t>(&batch.arguments[op.first_byte]) <= few_indices;
+  });
 }
 
 /// A branch costs a graph more than a brief kernel takes, so those that follow nothing take turns on a few.
@@ -44,7 +53,7 @@ std::vector<GraphSpec::Edge> graph_edges(const Plan& plan) {
   for (std::uint32_t at = 0; at < plan.launches.size(); ++at) {
     const auto parents = plan.edges_of(plan.launches[at]);
     for (const std::uint32_t parent : parents) edges.push_back({parent, at});
-    if (!parents.empty() || !is_brief(plan, plan.launches[at])) continue;
+    if (!parents.empty() || plan.launches[at].heavy || !is_loop_free(plan, plan.launches[at])) continue;
     if (brief_roots.size() >= branches) edges.push_back({brief_roots[brief_roots.size() - branches], at});
     brief_roots.push_back(at);
   }
@@ -93,7 +102,7 @@ std::optional<Launcher::Stop> Launcher::launch(const Work& work, CachedPlan& cac
   std::uint64_t key = 0;
   std::uint64_t fresh_bytes = 0;
   std::uint64_t all_bytes = 0;
-  for (std::uint32_t slot = 0; slot < work.buffers.size(); ++slot) {
+  for (std::uint32_t slot = 0; bakes_ && slot < work.buffers.size(); ++slot) {
     if (uses_[slot].accesses_left == 0) continue;
     const Block* block = work.buffers[slot]->block();
     key = mix(key, block == nullptr ? 1 : reinterpret_cast<std::uintptr_t>(block->address));
@@ -110,8 +119,6 @@ std::optional<Launcher::Stop> Launcher::launch(const Work& work, CachedPlan& cac
   if (instance != nullptr && replay(work, plan, *instance)) {
     statistics_.replayed_ops += plan.ops.size();
   } else {
-    brief_ =
-        std::ranges::all_of(plan.launches, [&](const Launch& launch) { return is_brief(plan, launch, all_bytes); });
     stop = launch_each(work, cached, count);
   }
   for (std::uint32_t slot = 0; slot < work.buffers.size(); ++slot) commit(work, slot);
@@ -154,6 +161,7 @@ std::optional<Launcher::Stop> Launcher::launch_each(const Work& work, const Cach
   points_.resize(count);
   device_lanes_.fill(no_lane);
   lanes_taken_ = 0;
+  brief_ = is_brief(cached.plan, work.batch);
   // Where launches always go out one by one, brief ones end before the next is queued, and each lane costs a mark.
   if (brief_ && backend_.traits().baking == BackendTraits::Baking::never)
     device_lanes_.fill(choose_lane(work, cached.plan.accesses, false));

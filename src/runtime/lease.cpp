@@ -88,7 +88,10 @@ class Lease final : public HostTask {
       const std::lock_guard lock(lease->engine_.window().mutex());
       lease->engine_.window().post(lease);
     }
-    flush_all();
+    const Engine* flushed = nullptr;
+    for (const auto& lease : ended) {
+      if (std::exchange(flushed, &lease->engine_) != &lease->engine_) lease->engine_.flush();
+    }
   }
 
   void start() override {

@@ -15,7 +15,7 @@ Workers& Workers::serial() {
 }
 
 Workers& Workers::concurrent() {
-  static auto* const workers = new Workers(64);
+  static auto* const workers = new Workers(64, 2);
   return *workers;
 }
 
@@ -58,14 +58,19 @@ void Workers::post(std::function<void()> job) {
     ++threads_;
     ++idle_;
   }
-  posted_.notify_one();
+  if (jobs_.size() > spinners_) posted_.notify_one();
 }
 
 void Workers::serve() {
-  for (;;) {
+  for (std::unique_lock lock(mutex_);;) {
     // In a loop with a host function in it, the next job comes sooner than a sleeping thread would wake.
-    spin_until([this] { return queued_ > 0; });
-    std::unique_lock lock(mutex_);
+    if (jobs_.empty() && spinners_ < most_spinners_) {
+      ++spinners_;
+      lock.unlock();
+      spin_until([&] { return queued_ > 0 && lock.try_lock(); });
+      if (!lock) lock.lock();
+      --spinners_;
+    }
     posted_.wait(lock, [this] { return !jobs_.empty(); });
     std::function<void()> job = std::move(jobs_.front());
     jobs_.pop_front();

@@ -31,16 +31,19 @@ class Workers {
   void post(std::function<void()> job);
 
  private:
-  explicit Workers(unsigned most_threads) : most_threads_(most_threads) {}
+  explicit Workers(unsigned most_threads, unsigned most_spinners = ~0U)
+      : most_threads_(most_threads), most_spinners_(most_spinners) {}
 
   [[noreturn]] void serve();
 
   const unsigned most_threads_;
+  const unsigned most_spinners_;
   std::atomic<std::size_t> queued_{0};
   std::mutex mutex_;  ///< Guards what follows.
   std::deque<std::function<void()>> jobs_;
   unsigned threads_ = 0;
   unsigned idle_ = 0;
+  unsigned spinners_ = 0;  ///< Idle ones that will take a job without being woken.
   std::condition_variable posted_;
 };
 

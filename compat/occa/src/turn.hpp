@@ -14,19 +14,20 @@ class Turn {
   Turn() {
     constexpr int yields = 4, sleeps = 8;
     for (int tries = 0; tries < yields + sleeps; ++tries) {
-      is_mine_ = !is_taken && !is_taken.exchange(true);
-      if (is_mine_) return;
+      std::thread::id found = holder;
+      is_mine_ = found == std::thread::id() && holder.compare_exchange_strong(found, std::this_thread::get_id());
+      if (is_mine_ || found == std::this_thread::get_id()) return;
       tries < yields ? std::this_thread::yield() : std::this_thread::sleep_for(std::chrono::microseconds(1));
     }
   }
   Turn(const Turn&) = delete;
   Turn& operator=(const Turn&) = delete;
   ~Turn() {
-    if (is_mine_) is_taken = false;
+    if (is_mine_) holder = std::thread::id();
   }
 
  private:
-  static inline std::atomic<bool> is_taken{false};
+  static inline std::atomic<std::thread::id> holder{};
   bool is_mine_ = false;
 };
 

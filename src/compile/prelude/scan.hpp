@@ -78,11 +78,14 @@ RILL_INLINE void scan(Index<4> i, const View<R, 3>& to, const View<const T, 3>& 
 template <int Width, class R, class T>
 RILL_INLINE void scan_stripe(Index<2> i, const View<R, 3>& to, const View<const T, 3>& from, std::int64_t width) {
   const std::int64_t first = i[1] * width, count = std::min(width, from.extent(2) - first);
-  R sums[Width];
-  for (std::int64_t k = 0; k < count; ++k) sums[k] = R(0);
+  Stored<R> sums[Width];
+  for (std::int64_t k = 0; k < count; ++k) sums[k] = Stored<R>{};
   for (std::int64_t row = 0; row < from.extent(1); ++row) {
-    for (std::int64_t k = 0; k < count; ++k)
-      to(i[0], row, first + k) = sums[k] = add(sums[k], cast<R>(from(i[0], row, first + k)));
+    for (std::int64_t k = 0; k < count; ++k) {
+      const R sum = add(convert<R>(sums[k]), cast<R>(from(i[0], row, first + k)));
+      sums[k] = convert<Stored<R>>(sum);
+      to(i[0], row, first + k) = sum;
+    }
   }
 }
 
