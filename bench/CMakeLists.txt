@@ -5,6 +5,7 @@ set(benchmarks
   launch/drift.cpp
   launch/irregular.cpp
   await/await.cpp
+  between/between.cpp
   multigrid/multigrid.cpp
   launch/memory.cpp
   sweep/bandwidth.cpp
@@ -104,7 +105,7 @@ if(RILL_NVCC)
   target_compile_definitions(rill_bench_cuda PRIVATE RILL_BENCH_CUDA=1)
   target_compile_options(rill_bench_cuda PRIVATE --extended-lambda --expt-relaxed-constexpr)
   target_link_libraries(rill_bench_cuda PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
-  target_sources(rill-bench PRIVATE await/cuda_sides.cpp program/native_side.cpp)
+  target_sources(rill-bench PRIVATE await/cuda_sides.cpp between/cuda_side.cpp program/native_side.cpp)
   target_link_libraries(rill-bench PRIVATE rill_bench_cuda CUDA::cudart_static)
 
   find_path(RILL_CUDASTF_INCLUDE_DIR cuda/experimental/stf.cuh PATH_SUFFIXES cccl DOC "CCCL's headers, with CUDASTF")

@@ -43,6 +43,11 @@ struct Outcome {
   Sizes sizes;
   std::vector<Row> rows;
   bool sweep = false;  ///< The rows are cases that Rill ran, each with its baselines folded in.
+
+  /// Takes the rows of one of several cases.
+  void add(const std::string& case_name, const Outcome& one) {
+    for (const Row& row : one.rows) rows.emplace_back(row).side = case_name + "/" + row.side;
+  }
 };
 
 /// Lets `measure` fill a row, unless the options skip that side. An exception ends up in the row's status and reason,

@@ -52,10 +52,7 @@ void run_order(int order, const Options& options, Outcome& all) {
                                  .tolerance = 1e-4,
                                  .entrants = {{"rill", side(ours)}, {"plain", side(plain)}}},
                                 options);
-    for (Row row : one.rows) {
-      row.side = fmt::format("{}-{}/{}", name, order, row.side);
-      all.rows.push_back(std::move(row));
-    }
+    all.add(fmt::format("{}-{}", name, order), one);
   };
 
   const auto upload = [&](auto& output) { output = rill::array(values, {order, order}, device); };

@@ -79,10 +79,7 @@ void run_box(rill::Range<Rank> range, const Options& options, Outcome& all) {
                .entrants = {{"rill", [&] { return std::make_unique<BoxSide<Rank>>(options.device, range, words); }},
                             baseline_for(flat, shape, options)}},
               options);
-  for (Row row : one.rows) {
-    row.side = fmt::format("{}/{}", fmt::join(shape, "x"), row.side);
-    all.rows.push_back(std::move(row));
-  }
+  all.add(fmt::format("{}", fmt::join(shape, "x")), one);
 }
 
 Outcome run_shapes(Options options) {

@@ -1,7 +1,5 @@
 // Loops of shapes that the other benchmarks do not have, through each interface, beside the device's plain baseline.
 
-#include <fmt/format.h>
-
 #include "harness/registry.hpp"
 #include "program/contest.hpp"
 
@@ -57,10 +55,7 @@ Outcome run_untuned(Options options) {
     options.device.starts_with("cuda")     ? contest.stream()
     : options.device.starts_with("opencl") ? contest.opencl()
                                            : contest.openmp();
-    for (Row row : contest.run().rows) {
-      row.side = fmt::format("{}/{}", loop.name, row.side);
-      all.rows.push_back(std::move(row));
-    }
+    all.add(loop.name, contest.run());
   }
   return all;
 }
