@@ -12,7 +12,7 @@ RILL_KERNEL(advance, (std::int64_t i, rill::View<std::uint32_t> out, std::uint32
             { out[i] = BENCH_STIR(out[i], scalar); });
 
 std::unique_ptr<Side> make_stepping_side(const Program& program, const std::string& device, Step step) {
-  if (step == Step::library_call && device.starts_with("opencl")) throw Unavailable("OpenCL takes no library calls");
+  if (step >= Step::library_call && device.starts_with("opencl")) throw Unavailable("OpenCL takes no library calls");
   auto issue = [step, stream = rill::Device(device).stream("one"), other = rill::Device(device).stream("other")](
                    const Call& call, Arrays& arrays) mutable {
     const rill::Slice<Word>& array = arrays[0];
@@ -27,7 +27,9 @@ std::unique_ptr<Side> make_stepping_side(const Program& program, const std::stri
     if (step == Step::concurrent_reader) rill::on_host(rill::concurrent(read), array);
     if (step == Step::writer) rill::on_host([](rill::View<Word>) {}, array);
     if (step == Step::host_view) static_cast<void>(array.host_read());
-    if (step == Step::library_call) rill::library_call([](rill::ForeignStream, rill::View<Word>) {}, array);
+    const auto call_library = [](rill::ForeignStream, rill::View<Word>) {};
+    if (step == Step::library_call) rill::library_call(call_library, array);
+    if (step == Step::capturable_call) rill::library_call(rill::capturable(call_library), array);
   };
   return make_issuing_side(program, device, Timed::to_completion, issue);
 }
@@ -38,7 +40,8 @@ Outcome run_between(Options options) {
   const Program program = chains(1, options);
   Outcome all{"us/step", {}, {}};
   int number = 0;
-  for (const char* name : {"reader", "concurrent-reader", "writer", "host-view", "event", "library-call"}) {
+  for (const char* name :
+       {"reader", "concurrent-reader", "writer", "host-view", "event", "library-call", "capturable-call"}) {
     const auto step = static_cast<Step>(number++);
     all.add(
         name,

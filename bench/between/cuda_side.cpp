@@ -13,7 +13,7 @@ class SteppingSide final : public CudaProgramSide {
     make_calls([this](const Call& call) {
       cudaStream_t stream = stream_.get();
       launch_plain(call, arrays(), stream);
-      if (step_ == Step::library_call) return;
+      if (step_ >= Step::library_call) return;
       if (step_ == Step::event) {
         check(cudaEventRecord(event_.get(), stream), "cudaEventRecord");
         stream_.swap(other_);

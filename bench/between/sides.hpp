@@ -13,6 +13,7 @@ enum class Step {
   host_view,          ///< The caller reads it.
   event,              ///< The next kernel goes on another stream, after an event.
   library_call,       ///< One that queues nothing.
+  capturable_call,    ///< The same, marked capturable.
 };
 
 std::unique_ptr<Side> make_cuda_side(Gpu gpu, const Program& program, Step step);

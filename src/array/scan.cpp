@@ -21,7 +21,7 @@ class Scan {
       : values_(values), type_(type), result_type_(result_type), origin_(origin) {}
 
   Handle run() const {
-    if (!gpu_ && inner_ >= 16 && outer_ * divide_up(inner_, 256) >= 8) return in_stripes();
+    if (!gpu_ && inner_ >= 16 && (outer_ * inner_ >= 128 || length_ <= 4096)) return in_stripes();
     const bool fills_the_device = outer_ * inner_ * team_ >= (gpu_ ? 1 << 17 : 256) && (gpu_ || inner_ == 1);
     const bool is_short = team_ == scan_block ? length_ <= 2 * team_ * batch_ : team_ > 1 || length_ <= 128;
     if (fills_the_device || is_short) return in_chunks(length_);

@@ -73,7 +73,8 @@ RILL_INLINE void scan(Index<4> i, const View<R, 3>& to, const View<const T, 3>& 
   if (OnlyTotal && i[3] == 0) to(i[0], i[2], i[1]) = carry;
 }
 
-/// For a CPU: the running sums down `width` neighbouring columns, which is at most `Width`. The index is (outer,
+#ifndef RILL_GPU
+/// The running sums down `width` neighbouring columns, which is at most `Width`. The index is (outer,
 /// stripe).
 template <int Width, class R, class T>
 RILL_INLINE void scan_stripe(Index<2> i, const View<R, 3>& to, const View<const T, 3>& from, std::int64_t width) {
@@ -81,13 +82,14 @@ RILL_INLINE void scan_stripe(Index<2> i, const View<R, 3>& to, const View<const 
   Stored<R> sums[Width];
   for (std::int64_t k = 0; k < count; ++k) sums[k] = Stored<R>{};
   for (std::int64_t row = 0; row < from.extent(1); ++row) {
-    for (std::int64_t k = 0; k < count; ++k) {
+    RILL_INDEPENDENT for (std::int64_t k = 0; k < count; ++k) {
       const R sum = add(convert<R>(sums[k]), cast<R>(from(i[0], row, first + k)));
       sums[k] = convert<Stored<R>>(sum);
       to(i[0], row, first + k) = sum;
     }
   }
 }
+#endif
 
 #ifdef __CUDA_ARCH__
 /// A value for other blocks of the same launch. Each word starts as 0, and gets 4 bytes and a mark at once.
@@ -156,6 +158,11 @@ RILL_INLINE void compact(Index<2> i, const View<T>& to, const View<const T>& fro
                          const View<const std::int64_t>& ends, std::int64_t chunk) {
   const std::int64_t end = std::min((i[0] + 1) * chunk, from.extent(0));
   std::int64_t place = i[0] > 0 ? ends[i[0] - 1] : 0;
+#ifndef RILL_GPU
+  // A processor would mispredict a branch, so each element is stored, and those not selected are stored over.
+  const std::int64_t stop = ends[i[0]];
+  for (std::int64_t at = i[0] * chunk; place < stop && at < end; place += mask[at++]) to[place] = from[at];
+#else
   for (std::int64_t first = i[0] * chunk; first < end; first += Batch * Team) {
     const int last = int(std::min<std::int64_t>(end - first, Batch * Team)) - 1;
     T values[Batch];
@@ -173,6 +180,7 @@ RILL_INLINE void compact(Index<2> i, const View<T>& to, const View<const T>& fro
     }
     place += total;
   }
+#endif
 }
 
 }  // namespace rill::kernel::maths
