@@ -74,8 +74,7 @@ RILL_INLINE void scan(Index<4> i, const View<R, 3>& to, const View<const T, 3>& 
 }
 
 #ifndef RILL_GPU
-/// The running sums down `width` neighbouring columns, which is at most `Width`. The index is (outer,
-/// stripe).
+/// The running sums down `width` neighbouring columns, at most `Width`. The index is (outer, stripe).
 template <int Width, class R, class T>
 RILL_INLINE void scan_stripe(Index<2> i, const View<R, 3>& to, const View<const T, 3>& from, std::int64_t width) {
   const std::int64_t first = i[1] * width, count = std::min(width, from.extent(2) - first);
