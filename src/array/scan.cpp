@@ -21,12 +21,12 @@ class Scan {
       : values_(values), type_(type), result_type_(result_type), origin_(origin) {}
 
   Handle run() const {
-    if (!gpu_ && inner_ >= 16 && (outer_ * inner_ >= 128 || length_ <= 4096)) return in_stripes();
-    const bool fills_the_device = outer_ * inner_ * team_ >= (gpu_ ? 1 << 17 : 256) && (gpu_ || inner_ == 1);
+    if (!gpu_ && inner_ > 1) return in_stripes(outer_ * divide_up(inner_, 16) >= 8 ? length_ : 1024);
+    const bool fills_the_device = outer_ * inner_ * team_ >= (gpu_ ? 1 << 17 : 256);
     const bool is_short = team_ == scan_block ? length_ <= 2 * team_ * batch_ : team_ > 1 || length_ <= 128;
     if (fills_the_device || is_short) return in_chunks(length_);
     if (team_ > 1 && is_cuda()) return at_once();
-    return in_chunks(team_ > 1 ? team_ * batch_ : gpu_ ? 64 : inner_ == 1 ? 2048 : 16);
+    return in_chunks(team_ > 1 ? team_ * batch_ : gpu_ ? 64 : 2048);
   }
 
  private:
@@ -56,6 +56,12 @@ class Scan {
       return launch(function_for(define, type_, result_type_, std::array{team_, batch_}, only_total), chunk,
                     only_total ? divide_up(length_, chunk) : length_, {&lines}, {nullptr, &chunk});
     };
+    return in_passes(chunk, pass);
+  }
+
+  /// `pass` takes whether only the chunks' totals are wanted, and the running sums of those.
+  template <class Pass>
+  Handle in_passes(std::int64_t chunk, const Pass& pass) const {
     const Handle none{.shape = {0, 0, 0}};
     return pass(false, chunk >= length_ ? none : Scan(pass(true, none), result_type_, result_type_, origin_).run());
   }
@@ -73,19 +79,28 @@ class Scan {
   }
 
   /// Their width does not show in the bits. Wide ones suit the prefetcher.
-  Handle in_stripes() const {
+  Handle in_stripes(std::int64_t chunk) const {
     constexpr std::int64_t widest = 2048;
-    const auto define = [&] {
-      return define_pass(2, ", std::int64_t width", fmt::format("scan_stripe<{}>(i, to, from, width)", widest),
-                         {value_parameter(element_of(int64_type))});
-    };
-    const std::int64_t threads = divide_up(engine_.backend().info().processors, outer_);
+    const std::int64_t chunks = divide_up(length_, chunk);
+    const std::int64_t threads = divide_up(engine_.backend().info().processors, outer_ * chunks);
     const std::int64_t width = 16 * divide_up(inner_, 16 * threads * divide_up(inner_, threads * widest));
-    Handle result = checked_array(engine_, element_of(result_type_), values_.shape, origin_);
-    const std::array<Argument, 3> arguments{{{&result}, {&values_}, {nullptr, &width}}};
-    const Shape range{outer_, divide_up(inner_, width)};
-    IndexCall(function_for(define, type_, result_type_), {range, nullptr}, arguments.data(), origin_).queue();
-    return result;
+    return in_passes(chunk, [&](bool only_total, const Handle& totals) {
+      const auto define = [&] {
+        const Parameter count = value_parameter(element_of(int64_type));
+        return define_pass(
+            3,
+            fmt::format(", View<const {}, 3> totals, std::int64_t chunk, std::int64_t width", type_name(result_type_)),
+            fmt::format("scan_stripe<{}, {}>(i, to, from, totals, chunk, width)", widest, only_total),
+            {view_parameter(3, Mode::read), count, count});
+      };
+      Handle result =
+          checked_array(engine_, element_of(result_type_), {outer_, only_total ? chunks : length_, inner_}, origin_);
+      const std::array<Argument, 5> arguments{{{&result}, {&values_}, {&totals}, {nullptr, &chunk}, {nullptr, &width}}};
+      const Shape range{outer_, chunks, divide_up(inner_, width)};
+      IndexCall(function_for(define, type_, result_type_, only_total), {range, nullptr}, arguments.data(), origin_)
+          .queue();
+      return result;
+    });
   }
 
   Function define_pass(int rank, const std::string& declared, const std::string& call,

@@ -74,19 +74,24 @@ RILL_INLINE void scan(Index<4> i, const View<R, 3>& to, const View<const T, 3>& 
 }
 
 #ifndef RILL_GPU
-/// The running sums down `width` neighbouring columns, at most `Width`. The index is (outer, stripe).
-template <int Width, class R, class T>
-RILL_INLINE void scan_stripe(Index<2> i, const View<R, 3>& to, const View<const T, 3>& from, std::int64_t width) {
-  const std::int64_t first = i[1] * width, count = std::min(width, from.extent(2) - first);
+/// As scan(), down `width` neighbouring columns, at most `Width`. The index is (outer, chunk, stripe), and a line is
+/// along the views' middle axis.
+template <int Width, bool OnlyTotal, class R, class T>
+RILL_INLINE void scan_stripe(Index<3> i, const View<R, 3>& to, const View<const T, 3>& from,
+                             const View<const R, 3>& totals, std::int64_t chunk, std::int64_t width) {
+  const std::int64_t first = i[2] * width, count = std::min(width, from.extent(2) - first);
+  const std::int64_t end = std::min((i[1] + 1) * chunk, from.extent(1));
   Stored<R> sums[Width];
-  for (std::int64_t k = 0; k < count; ++k) sums[k] = Stored<R>{};
-  for (std::int64_t row = 0; row < from.extent(1); ++row) {
+  for (std::int64_t k = 0; k < count; ++k)
+    sums[k] = convert<Stored<R>>(!OnlyTotal && i[1] > 0 ? totals(i[0], i[1] - 1, first + k) : R(0));
+  for (std::int64_t row = i[1] * chunk; row < end; ++row) {
     RILL_INDEPENDENT for (std::int64_t k = 0; k < count; ++k) {
       const R sum = add(convert<R>(sums[k]), cast<R>(from(i[0], row, first + k)));
       sums[k] = convert<Stored<R>>(sum);
-      to(i[0], row, first + k) = sum;
+      if (!OnlyTotal) to(i[0], row, first + k) = sum;
     }
   }
+  for (std::int64_t k = 0; OnlyTotal && k < count; ++k) to(i[0], i[1], first + k) = convert<R>(sums[k]);
 }
 #endif
 
