@@ -22,7 +22,7 @@ const Operation& product_of(NumberType type) {
 }
 
 /// How a kernel shares the work out. With no `across`, each thread works alone.
-struct Tiling {
+struct ProductTiles {
   int side;
   int across = 0;
   int depth = 0;
@@ -33,20 +33,21 @@ struct Tiling {
   }
 };
 
-Tiling choose_tiling(Engine& engine, NumberType type, const Shape& c) {
+ProductTiles choose_tiles(Engine& engine, NumberType type, const Shape& c) {
   const std::int64_t least = std::min(c[1], c[2]);
   if (engine.backend().traits().vector_bytes == 0 || least <= 16) return {4};
   const int depth = type.size_bytes == sizeof(float) ? 16 : 8;
   // Large tiles load less, if there are enough to fill the device, and their sums fit the registers.
-  const Tiling large{8, 16, depth};
-  return type.size_bytes <= 8 && least > 64 && large.range_for(c).size() >= 1 << 15 ? large : Tiling{4, 16, depth};
+  const ProductTiles large{8, 16, depth};
+  return type.size_bytes <= 8 && least > 64 && large.range_for(c).size() >= 1 << 15 ? large
+                                                                                    : ProductTiles{4, 16, depth};
 }
 
-Function define_product(NumberType type, Tiling tiling) {
-  const int rank = tiling.across == 0 ? 3 : 4;
-  const std::string call = tiling.across == 0
-                               ? fmt::format("multiply_matrices<{}>", tiling.side)
-                               : fmt::format("multiply_tiles<{}, {}, {}>", tiling.across, tiling.side, tiling.depth);
+Function define_product(NumberType type, ProductTiles tiles) {
+  const int rank = tiles.across == 0 ? 3 : 4;
+  const std::string call = tiles.across == 0
+                               ? fmt::format("multiply_matrices<{}>", tiles.side)
+                               : fmt::format("multiply_tiles<{}, {}, {}>", tiles.across, tiles.side, tiles.depth);
   const Parameter read = view_parameter(3, Mode::read);
   Function function =
       define_maths("matmul",
@@ -55,7 +56,7 @@ Function define_product(NumberType type, Tiling tiling) {
                                rank, type_name(type), call),
                    rank, std::array{view_parameter(3, Mode::overwrite), read, read});
   function.shared += prelude::products;
-  function.options.block_size = tiling.across * tiling.across;
+  function.options.block_size = tiles.across * tiles.across;
   function.is_loop_free = false;
   return function;
 }
@@ -76,11 +77,10 @@ Handle multiply_by_vector(NumberType type, const Handle& a, const Handle& b, con
 Handle multiply_without_blas(NumberType type, const Handle& a, const Handle& b, const Origin& origin) {
   Engine& engine = Storage::of(a)->engine;
   Handle c = checked_array(engine, element_of(type), {a.shape[0], a.shape[1], b.shape[2]}, origin);
-  const Tiling tiling = choose_tiling(engine, type, c.shape);
-  const Function& function =
-      function_for([&] { return define_product(type, tiling); }, type, tiling.side, tiling.across);
+  const ProductTiles tiles = choose_tiles(engine, type, c.shape);
+  const Function& function = function_for([&] { return define_product(type, tiles); }, type, tiles.side, tiles.across);
   const std::array<Argument, 3> arguments{{{&c}, {&a}, {&b}}};
-  IndexCall(function, {tiling.range_for(c.shape), nullptr}, arguments.data(), origin).queue();
+  IndexCall(function, {tiles.range_for(c.shape), nullptr}, arguments.data(), origin).queue();
   return c;
 }
 
