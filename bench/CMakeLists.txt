@@ -50,6 +50,8 @@ target_link_libraries(rill-bench PRIVATE
 if(RILL_EIGEN AND RILL_DLPACK)
   target_sources(rill-bench PRIVATE interop/interop.cpp)
   target_link_libraries(rill-bench PRIVATE Eigen3::Eigen dlpack::dlpack)
+  # Eigen would include <omp.h>, which a linter beside the compiler cannot find. Nothing that is timed uses its threads.
+  target_compile_definitions(rill-bench PRIVATE EIGEN_DONT_PARALLELIZE)
 endif()
 
 add_executable(rill-bench-build occa/first_result.cpp)
